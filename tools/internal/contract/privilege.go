@@ -2,7 +2,9 @@ package contract
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 )
 
 // Privilege is something that a query needs to be granted.
@@ -40,4 +42,13 @@ func MergePrivileges(privileges []Privilege) (merged []Privilege) {
 		}
 	}
 	return merged
+}
+
+// Grant is the statement that gives the privilege to a role, whose name is already quoted.
+func (p Privilege) Grant(role string) string {
+	action := p.Action
+	if p.Columns != nil {
+		action += " (" + strings.Join(p.Columns, ", ") + ")"
+	}
+	return fmt.Sprintf("GRANT %s ON %s %s TO %s;", action, p.On, p.Object, role)
 }

@@ -53,6 +53,10 @@ func (e *Error) Error() string { return string(e.Code) + ": " + e.Sentence }
 // From returns the failure in err, or an internal one that has err as its cause.
 func From(err error) *Error {
 	if known, ok := errors.AsType[*Error](err); ok {
+		if known.Cause == nil && err.Error() != known.Error() {
+			// What a Go tool wrapped around its failure is for the log.
+			return known.Because(err)
+		}
 		return known
 	}
 	return &Error{Code: Internal, Sentence: "The call failed on the server.", Cause: err}

@@ -77,9 +77,9 @@ func Of(project *contract.Project) Manifest {
 	manifest := Manifest{Version: Version, Instructions: project.Instructions, Tools: []Entry{}}
 	for i := range project.Queries {
 		if query := &project.Queries[i]; !query.Internal {
-			manifest.Tools = append(manifest.Tools, entryOf(query))
+			manifest.Tools = append(manifest.Tools, EntryOf(query))
 		} else if query.Resource != "" {
-			manifest.Resources = append(manifest.Resources, entryOf(query))
+			manifest.Resources = append(manifest.Resources, EntryOf(query))
 		}
 	}
 	for _, prompt := range project.Prompts {
@@ -95,7 +95,8 @@ func Of(project *contract.Project) Manifest {
 	return manifest
 }
 
-func entryOf(query *contract.Query) Entry {
+// EntryOf returns one tool's contract.
+func EntryOf(query *contract.Query) Entry {
 	entry := Entry{
 		Name: query.Name, Title: query.Title, Description: query.Description, Toolsets: query.Toolsets, Scope: query.Scope,
 		ReadOnly: !query.Writes, Destructive: query.Destructive, Confirm: query.Confirm, Empty: query.Empty,

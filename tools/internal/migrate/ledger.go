@@ -112,8 +112,13 @@ func (s *Set) status(ctx context.Context, db *sql.DB) (Status, error) {
 		status = append(status, entry)
 		delete(applied, version)
 	}
+	// A baseline stands for whatever goose had applied before it.
+	var covered int64
+	if marked := slices.IndexFunc(s.Migrations, func(m Migration) bool { return m.Baseline }); marked >= 0 {
+		covered = s.Migrations[marked].Version
+	}
 	for version, isApplied := range applied {
-		if number, _ := Version(version); isApplied == "true" {
+		if number, _ := Version(version); isApplied == "true" && number > covered {
 			status = append(status, Entry{ledgerName(number), Unknown, Migration{Version: number}})
 		}
 	}

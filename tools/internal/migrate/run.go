@@ -59,6 +59,17 @@ func Connect(ctx context.Context, url string) (*pgx.Conn, error) {
 	return pgx.ConnectConfig(ctx, config)
 }
 
+// Exec runs a script on a connection of its own.
+func Exec(ctx context.Context, url, script string) error {
+	conn, err := Connect(ctx, url)
+	if err != nil {
+		return err
+	}
+	defer conn.Close(ctx)
+	_, err = conn.PgConn().Exec(ctx, script).ReadAll()
+	return err
+}
+
 // lockKey is "sqlcarte" as a number.
 const lockKey = 0x73716c6361727465
 

@@ -53,11 +53,7 @@ func Open(ctx context.Context) (*Server, error) {
 func uniqueName() string { return "sqlcarte_scratch_" + strings.ToLower(rand.Text()[:12]) }
 
 func (s *Server) execute(ctx context.Context, statement string) error {
-	conn, err := migrate.Connect(ctx, s.url.String())
-	if err == nil {
-		defer conn.Close(ctx)
-		_, err = conn.Exec(ctx, statement)
-	}
+	err := migrate.Exec(ctx, s.url.String(), statement)
 	if err != nil && s.cluster == nil {
 		return fmt.Errorf("%s: %w", Setting, err)
 	}
@@ -94,12 +90,19 @@ func (s *Server) Migrated(ctx context.Context, schema *migrate.Set) (Database, e
 	return database, err
 }
 
-// GrantTools gives the role behind ToolURL the use of a database, and so of the copies made from it.
-func (s *Server) GrantTools(ctx context.Context, database Database) error {
+// Seeded makes a database with the project's schema and seeds. The role behind ToolURL can use it, and its copies.
+func (s *Server) Seeded(ctx context.Context, schema *migrate.Set) (Database, error) {
+	database, err := s.Migrated(ctx, schema)
+	if err == nil {
+		_, err = schema.Seed(ctx, database.URL)
+	}
+	if err != nil {
+		return database, err
+	}
 	if s.role == "" {
 		s.role = uniqueName()
 	}
-	return migrate.GrantToolRole(ctx, database.URL, s.role, s.cluster != nil)
+	return database, migrate.GrantToolRole(ctx, database.URL, s.role, s.cluster != nil)
 }
 
 // ToolURL connects as a role that is neither owner nor superuser.

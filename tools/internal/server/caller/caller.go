@@ -108,3 +108,6 @@ func (c *Caller) Identity() string {
 
 // Delegated is the claims that a trusted host sent, or empty.
 func (c *Caller) Delegated() string { return c.delegated }
+
+// IsIndividual reports whether the credential is one person's or program's, and not one that many share.
+func (c *Caller) IsIndividual() bool { return c.StillValid != nil }

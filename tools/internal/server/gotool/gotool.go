@@ -65,6 +65,7 @@ func New[In, Out any](spec Spec, function func(context.Context, In) (Out, error)
 	d := &Definition{Requires: spec.Requires, Query: contract.Query{
 		Name: spec.Name, Title: spec.Title, Description: spec.Description, Kind: contract.One, Toolsets: spec.Toolsets, Scope: spec.Scope,
 		Confirm: spec.Confirm, Writes: !spec.ReadOnly, Destructive: spec.Destructive, Timeout: spec.Timeout, MaxBytes: spec.MaxBytes,
+		Needs: []contract.Privilege{{Unseen: "Go code"}},
 	}}
 	if len(spec.Toolsets) == 0 {
 		d.Query.Toolsets = []string{spec.Name}

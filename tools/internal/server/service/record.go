@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"regexp"
 	"time"
 
+	"github.com/sqlcarte/sqlcarte/tools/internal/contract"
 	"github.com/sqlcarte/sqlcarte/tools/internal/failure"
 	"github.com/sqlcarte/sqlcarte/tools/internal/rawjson"
 	"github.com/sqlcarte/sqlcarte/tools/internal/server/caller"
@@ -79,12 +79,9 @@ func (s *Service) RecordRefused(method, name string, who *caller.Caller) {
 	s.Log.Warn(method, "tool", name[:min(len(name), longest)], "caller", who.Credential, "sub", who.Subject, "outcome", "unknown")
 }
 
-// SecretName matches the names of arguments and columns that probably hold a secret.
-var SecretName = regexp.MustCompile(`(?i)pass(word|wd|phrase|code)|pwd|secret|token|api_?key|private_?key|credential|authorization|(^|_)(pin|otp|ssn|salt|hash)($|_)`)
-
 func redacted(dst, value []byte) []byte {
 	const longest = 1000
-	if text, err := rawjson.Unquote(value); err == nil && SecretName.MatchString(text) && (text[0] == '{' || text[0] == '[') {
+	if text, err := rawjson.Unquote(value); err == nil && contract.SecretName.MatchString(text) && (text[0] == '{' || text[0] == '[') {
 		return append(dst, `"[redacted]"`...)
 	}
 	if !rawjson.Is(value, '{') && !rawjson.Is(value, '[') {
@@ -108,7 +105,7 @@ func redacted(dst, value []byte) []byte {
 		if !separate() {
 			break
 		}
-		if dst = append(rawjson.AppendString(dst, name[:min(len(name), longest)]), ':'); SecretName.Match(name) {
+		if dst = append(rawjson.AppendString(dst, name[:min(len(name), longest)]), ':'); contract.SecretName.Match(name) {
 			member = []byte(`"[redacted]"`)
 		}
 		dst = redacted(dst, member)

@@ -5,17 +5,20 @@ import (
 	"cmp"
 	"fmt"
 	"log/slog"
+	"maps"
 	"os"
 	"slices"
 	"sync"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/jackc/pgx/v5/pgproto3"
 	"golang.org/x/time/rate"
 
 	"github.com/sqlcarte/sqlcarte/tools/internal/arguments"
 	"github.com/sqlcarte/sqlcarte/tools/internal/contract"
 	"github.com/sqlcarte/sqlcarte/tools/internal/diag"
+	"github.com/sqlcarte/sqlcarte/tools/internal/failure"
 	"github.com/sqlcarte/sqlcarte/tools/internal/server/caller"
 	"github.com/sqlcarte/sqlcarte/tools/internal/server/database"
 	"github.com/sqlcarte/sqlcarte/tools/internal/server/gotool"
@@ -155,4 +158,33 @@ func (s *Service) LongestTimeout() time.Duration {
 		longest = max(longest, tool.timeout)
 	}
 	return longest
+}
+
+// Channels are those that the resources listen on.
+func (s *Service) Channels() (channels []string) {
+	for _, tool := range s.Tools {
+		channels = append(channels, tool.Listen...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(channels)))
+}
+
+// Lookup is Find for an operator, who may be told why a tool is not there.
+func (s *Service) Lookup(who *caller.Caller, name string) (*Tool, error) {
+	tool := s.byName[name]
+	switch {
+	case tool == nil:
+		return nil, fmt.Errorf("there is no tool %q: %s", name, diag.Suggest(name, slices.Sorted(maps.Keys(s.byName))))
+	case !tool.Allows(who):
+		return nil, failure.Newf(failure.Forbidden, "%s needs a caller with the scope %s.", name, tool.Scope)
+	}
+	return tool, nil
+}
+
+// Fits reports whether a statement's columns are those of the tool's contract.
+func (t *Tool) Fits(fields []pgproto3.FieldDescription) error {
+	prepared, err := t.prepared()
+	if err != nil {
+		return err
+	}
+	return prepared.plan.Fits(fields)
 }

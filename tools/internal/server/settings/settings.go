@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
+	"net"
 	"net/netip"
 	"net/url"
 	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -202,6 +204,18 @@ func (s *Settings) OwnerURL() string { return cmp.Or(s.MigrateURL, s.DatabaseURL
 // Authenticates reports whether HTTP requests need a token.
 func (s *Settings) Authenticates() bool {
 	return s.BearerToken != "" || s.TokensFile != "" || s.OIDCIssuer != ""
+}
+
+// URL is the server's address, without a path, as a client on this machine reaches it.
+func (s *Settings) URL(port int) string {
+	scheme, host := "http", s.Host
+	if s.TLSCert != "" {
+		scheme = "https"
+	}
+	if address, err := netip.ParseAddr(host); err == nil && address.IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	return scheme + "://" + net.JoinHostPort(host, strconv.Itoa(port))
 }
 
 // IsLoopback reports whether a host's name or address is this machine's own.

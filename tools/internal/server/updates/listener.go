@@ -89,7 +89,7 @@ func Listen(ctx context.Context, url string, channels []string) (_ *pgx.Conn, er
 	if _, err := conn.Exec(ctx, "LISTEN "+probe); err != nil {
 		return nil, err
 	}
-	if err := notify(ctx, url, probe); err != nil {
+	if err := migrate.Exec(ctx, url, "NOTIFY "+probe); err != nil {
 		return nil, err
 	}
 	brief, cancel := context.WithTimeout(ctx, patience/2)
@@ -103,16 +103,6 @@ func Listen(ctx context.Context, url string, channels []string) (_ *pgx.Conn, er
 	}
 	_, err = conn.Exec(ctx, script)
 	return conn, err
-}
-
-func notify(ctx context.Context, url, channel string) error {
-	conn, err := migrate.Connect(ctx, url)
-	if err != nil {
-		return err
-	}
-	defer conn.Close(ctx)
-	_, err = conn.Exec(ctx, "NOTIFY "+channel)
-	return err
 }
 
 func (l *listener) relay(ctx context.Context, conn *pgx.Conn) error {
