@@ -92,3 +92,14 @@ func majorOf(ctx context.Context, dir string) int {
 	major, _ := strconv.Atoi(string(match[1]))
 	return major
 }
+
+// FindAtLeast returns the oldest installation that is no older than that major version.
+func FindAtLeast(ctx context.Context, major int) (Installation, error) {
+	found, err := Find(ctx, major)
+	for newer := major + 1; err != nil && newer <= newestMajor; newer++ {
+		if other, missing := Find(ctx, newer); missing == nil {
+			return other, nil
+		}
+	}
+	return found, err
+}

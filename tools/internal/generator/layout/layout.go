@@ -156,6 +156,10 @@ func (p *Project) walkFolder(root, below string, visit func(name, below string) 
 		}
 		name := path.Join(below, entry.Name())
 		info, err := os.Stat(filepath.Join(p.Dir, root, name))
+		if err == nil && info.IsDir() && !filepath.IsLocal(root) {
+			// sqlc reads no subfolders, so an adopted project's hold none of its files.
+			continue
+		}
 		if err == nil && info.IsDir() {
 			err = p.walkFolder(root, name, visit)
 		} else if err == nil {

@@ -23,8 +23,7 @@ func (p *Project) readSchema(roots []string) error {
 		err := p.walk(root, func(name, below string) error {
 			stem, isSQL := cutExtension(path.Base(name), ".sql")
 			folder := strings.ToLower(path.Dir(below))
-			// sqlc reads no subfolders, so an adopted project's are none of its schema.
-			if !isSQL || folder != "." && !filepath.IsLocal(name) {
+			if !isSQL {
 				return nil
 			}
 			file, err := p.read(name)
