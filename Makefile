@@ -11,16 +11,17 @@ GOLANGCI_LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v
 
 test: server test-programs ## Run every test, installing what they need
 	bin/server test
-	go test -timeout 45m ./...
+	. scripts/programs.env && go test -timeout 45m ./...
 
-lint: test-programs ## Run golangci-lint, go vet and the type check of the console's script
+lint: ## Run golangci-lint, go vet and the type check of the console's script
+	@sh scripts/programs.sh node clients
 	$(GOLANGCI_LINT) run
 	go vet ./...
-	@. scripts/programs.env && "$$CLIENTS/node_modules/.bin/tsc" --allowJs --checkJs --strict --noEmit --target es2023 --types '' tools/internal/dev/console/console.js
+	@. scripts/programs.env && tools/internal/e2e/clients/node_modules/.bin/tsc --allowJs --checkJs --strict --noEmit --target es2023 --types '' tools/internal/dev/console/console.js
 
 bench: postgres ## Measure the server beside MCP Toolbox, DBHub and pgbench
 	@sh scripts/programs.sh node peers
-	@. scripts/programs.env && go run ./bench $(BENCH)
+	@. scripts/programs.env && go run ./tools/internal/bench $(BENCH)
 
 dist: ## Build release archives for Linux and macOS into dist/
 	@sh scripts/dist.sh $(PLATFORMS)

@@ -17,8 +17,8 @@ import (
 	"github.com/caarlos0/env/v11"
 
 	"github.com/sqlcarte/sqlcarte/tools/internal/generator"
-	"github.com/sqlcarte/sqlcarte/tools/internal/server/settings"
 	"github.com/sqlcarte/sqlcarte/tools/internal/server/web"
+	"github.com/sqlcarte/sqlcarte/tools/internal/settings"
 )
 
 type session struct {
@@ -77,7 +77,9 @@ func readSettings(dir string) (*settings.Settings, error) {
 	return settings.From(dir, merged)
 }
 
-func (s *session) say(format string, values ...any) { _, _ = fmt.Fprintf(s.out, format+"\n", values...) }
+func (s *session) say(format string, values ...any) {
+	_, _ = fmt.Fprintf(s.out, format+"\n", values...)
+}
 
 func (s *session) retire(old *server) {
 	if old != nil {

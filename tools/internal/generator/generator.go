@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"path"
+	"strings"
 
 	"github.com/sqlcarte/sqlcarte/tools/internal/contract"
 	"github.com/sqlcarte/sqlcarte/tools/internal/diag"
@@ -18,6 +19,7 @@ import (
 	"github.com/sqlcarte/sqlcarte/tools/internal/manifest"
 	"github.com/sqlcarte/sqlcarte/tools/internal/migrate"
 	"github.com/sqlcarte/sqlcarte/tools/internal/scratch"
+	"github.com/sqlcarte/sqlcarte/tools/internal/settings"
 )
 
 // ErrReported means that Output.Report says what is wrong.
@@ -59,6 +61,10 @@ func Generate(ctx context.Context, dir string, options Options) (*Output, error)
 }
 
 func (out *Output) generate(ctx context.Context, dir string, options Options) (err error) {
+	// Only the generator's own settings are taken from .env, which never gives it a database to work on.
+	if err := settings.LoadDotenv(dir, func(name string) bool { return strings.HasPrefix(name, "SQLCARTE_") }); err != nil {
+		return err
+	}
 	if out.Source, err = layout.Read(dir, &out.Report); err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"path"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"golang.org/x/mod/modfile"
@@ -83,7 +84,7 @@ func (p *Project) copySource(source fs.FS) (err error) {
 			switch base := path.Base(name); {
 			case err != nil:
 				return err
-			case entry.IsDir() && (base == "testdata" || base == "e2e" || base == "node_modules"):
+			case entry.IsDir() && (slices.Contains([]string{"testdata", "testkit", "e2e", "bench"}, base)):
 				return fs.SkipDir
 			case entry.IsDir() || strings.HasSuffix(base, "_test.go"):
 				return nil

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/sqlcarte/sqlcarte/tools/internal/server/caller"
-	"github.com/sqlcarte/sqlcarte/tools/internal/server/settings"
+	"github.com/sqlcarte/sqlcarte/tools/internal/settings"
 )
 
 // The reasons why a request has no caller.

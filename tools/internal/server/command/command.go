@@ -15,8 +15,8 @@ import (
 	"github.com/sqlcarte/sqlcarte/tools/internal/server/embedded"
 	"github.com/sqlcarte/sqlcarte/tools/internal/server/gotool"
 	"github.com/sqlcarte/sqlcarte/tools/internal/server/service"
-	"github.com/sqlcarte/sqlcarte/tools/internal/server/settings"
 	"github.com/sqlcarte/sqlcarte/tools/internal/server/telemetry"
+	"github.com/sqlcarte/sqlcarte/tools/internal/settings"
 )
 
 // app is what a command works with. Each step of setting it up leaves its undoing in cleanups.

@@ -13,8 +13,8 @@ import (
 	"github.com/sqlcarte/sqlcarte/tools/internal/migrate"
 	"github.com/sqlcarte/sqlcarte/tools/internal/server/auth"
 	"github.com/sqlcarte/sqlcarte/tools/internal/server/service"
-	"github.com/sqlcarte/sqlcarte/tools/internal/server/settings"
 	"github.com/sqlcarte/sqlcarte/tools/internal/server/updates"
+	"github.com/sqlcarte/sqlcarte/tools/internal/settings"
 )
 
 // Level is how bad a finding is.

@@ -23,8 +23,8 @@ import (
 	"github.com/sqlcarte/sqlcarte/tools/internal/server/database"
 	"github.com/sqlcarte/sqlcarte/tools/internal/server/gotool"
 	"github.com/sqlcarte/sqlcarte/tools/internal/server/result"
-	"github.com/sqlcarte/sqlcarte/tools/internal/server/settings"
 	"github.com/sqlcarte/sqlcarte/tools/internal/server/telemetry"
+	"github.com/sqlcarte/sqlcarte/tools/internal/settings"
 )
 
 // Options are what a service is made of. DB may be nil when nothing will be called.

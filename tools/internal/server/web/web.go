@@ -18,7 +18,7 @@ import (
 	"github.com/sqlcarte/sqlcarte/tools/internal/server/auth"
 	"github.com/sqlcarte/sqlcarte/tools/internal/server/caller"
 	"github.com/sqlcarte/sqlcarte/tools/internal/server/protocol"
-	"github.com/sqlcarte/sqlcarte/tools/internal/server/settings"
+	"github.com/sqlcarte/sqlcarte/tools/internal/settings"
 )
 
 const (

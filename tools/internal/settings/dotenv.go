@@ -17,12 +17,12 @@ import (
 	"github.com/sqlcarte/sqlcarte/tools/internal/textfile"
 )
 
-// LoadDotenv copies the project's .env into the environment, where Go tools and OpenTelemetry also look.
+// LoadDotenv copies the wanted part of the project's .env into the environment, where Go tools and OpenTelemetry also look.
 // A variable that is already set keeps its value.
-func LoadDotenv(projectDir string) error {
+func LoadDotenv(projectDir string, wanted func(name string) bool) error {
 	variables, err := ReadDotenv(projectDir)
 	for name, value := range variables {
-		if os.Getenv(name) == "" {
+		if wanted(name) && os.Getenv(name) == "" {
 			err = errors.Join(err, os.Setenv(name, value))
 		}
 	}

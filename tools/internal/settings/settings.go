@@ -79,7 +79,7 @@ func ProjectDir() (string, error) {
 
 // Load adds the project's .env to the environment, and reads the settings from that.
 func Load(projectDir string) (*Settings, error) {
-	if err := LoadDotenv(projectDir); err != nil {
+	if err := LoadDotenv(projectDir, func(string) bool { return true }); err != nil {
 		return nil, err
 	}
 	return From(projectDir, env.ToMap(os.Environ()))
