@@ -2,6 +2,7 @@ package rawjson
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"unsafe"
 )
 
@@ -10,26 +11,26 @@ import (
 func AppendString(dst, text []byte) []byte {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	dst = append(dst, '"')
-	start := 0
-	for at := 0; at < len(text); at++ {
-		for at+8 <= len(text) {
-			word := binary.LittleEndian.Uint64(text[at:])
-			quotes, backslashes := word^(ones*'"'), word^(ones*'\\')
-			if ((word-ones*' ')|(quotes-ones)|(backslashes-ones))&^word&highs != 0 {
-				break
-			}
-			at += 8
+	for len(text) >= 8 {
+		word := binary.LittleEndian.Uint64(text)
+		quotes, backslashes := word^(ones*'"'), word^(ones*'\\')
+		special := ((word - ones*' ') | (quotes - ones) | (backslashes - ones)) &^ word & highs
+		// The whole word is copied, and then cut back to its first special byte.
+		if dst = binary.LittleEndian.AppendUint64(dst, word); special == 0 {
+			text = text[8:]
+			continue
 		}
-		for at < len(text) && text[at] >= ' ' && text[at] != '"' && text[at] != '\\' {
-			at++
-		}
-		if at == len(text) {
-			break
-		}
-		dst = appendEscape(append(dst, text[start:at]...), text[at])
-		start = at + 1
+		plain := bits.TrailingZeros64(special) / 8
+		dst, text = appendEscape(dst[:len(dst)-8+plain], text[plain]), text[plain+1:]
 	}
-	return append(append(dst, text[start:]...), '"')
+	for _, c := range text {
+		if c >= ' ' && c != '"' && c != '\\' {
+			dst = append(dst, c)
+		} else {
+			dst = appendEscape(dst, c)
+		}
+	}
+	return append(dst, '"')
 }
 
 func appendEscape(dst []byte, c byte) []byte {

@@ -2,27 +2,38 @@ package protocol
 
 import "sync"
 
-// Buffer is memory for a request or a reply that later ones use again.
-type Buffer struct{ Bytes []byte }
+// Buffer is memory for a request or a reply, which later ones may use again.
+type Buffer struct {
+	Bytes []byte
+	pool  *sync.Pool
+}
 
-var buffers = sync.Pool{New: func() any { return new(Buffer) }}
+// Requests are small and replies large, so one pool for both would make every buffer large.
+var requests, replies sync.Pool
 
-// NewBuffer returns an empty buffer.
-func NewBuffer() *Buffer { return buffers.Get().(*Buffer) }
+// NewRequestBuffer returns an empty buffer.
+func NewRequestBuffer() *Buffer { return take(&requests) }
+
+func take(pool *sync.Pool) *Buffer {
+	if used, ok := pool.Get().(*Buffer); ok {
+		return used
+	}
+	return &Buffer{pool: pool}
+}
 
 // Release ends the use of the buffer's bytes.
 func (b *Buffer) Release() {
 	const largestKept = 1 << 20
-	if b.Bytes = b.Bytes[:0]; cap(b.Bytes) <= largestKept {
-		buffers.Put(b)
+	if b.Bytes = b.Bytes[:0]; b.pool != nil && cap(b.Bytes) <= largestKept {
+		b.pool.Put(b)
 	}
 }
 
 // Reply finishes the exchange on a stream that carries many.
 func (e *Exchange) Reply(stream Stream) {
-	reply := NewBuffer()
+	reply := e.Finish()
 	defer reply.Release()
-	if reply.Bytes = e.Finish(reply.Bytes); len(reply.Bytes) > 0 {
+	if len(reply.Bytes) > 0 {
 		// A stream that fails ends its own transport.
 		_ = stream.Send(reply.Bytes)
 	}

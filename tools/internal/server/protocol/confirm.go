@@ -70,7 +70,7 @@ func (e *Exchange) askInSession(ctx context.Context, question service.Question) 
 		JSONRPC: mcp.JSONRPC_VERSION, ID: mcp.NewRequestId(id), Params: elicitation(question),
 		Request: mcp.Request{Method: string(mcp.MethodElicitationCreate)},
 	}
-	if err := e.peer.Stream.Send(appendJSON(nil, request)); err != nil {
+	if err := e.peer.Stream.Send(encode(request)); err != nil {
 		return errCannotAsk
 	}
 	select {

@@ -71,54 +71,56 @@ func (s *Server) Begin(ctx context.Context, peer *Peer, message *Message) *Excha
 	return e
 }
 
-// Finish appends the reply to dst. It appends nothing for a request that the client has cancelled.
-func (e *Exchange) Finish(dst []byte) (reply []byte) {
+// Finish returns the reply, which is empty for a request that the client has cancelled.
+// Its memory is taken only once the call has ended, so a call that waits holds none.
+func (e *Exchange) Finish() (reply *Buffer) {
 	if e.batch != nil {
-		return e.finishBatch(dst)
+		return e.finishBatch()
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
 			e.server.Service.Log.Error("a request failed", "panic", cause, "stack", string(debug.Stack()))
-			reply = e.refuse(dst, &rpcError{mcp.INTERNAL_ERROR, "internal: The request failed on the server."})
+			reply = e.refuse(&rpcError{mcp.INTERNAL_ERROR, "internal: The request failed on the server."})
 		}
 		if e.server.inFlight.remove(e.ticket) {
-			reply = reply[:len(dst)]
+			reply.Bytes = reply.Bytes[:0]
 		}
 	}()
 	if e.message.refusal != nil {
-		return e.refuse(dst, e.message.refusal)
+		return e.refuse(e.message.refusal)
 	}
 	if refusal := e.checkHeaders(); refusal != nil {
-		return e.refuse(dst, refusal)
+		return e.refuse(refusal)
 	}
 	if tool := e.shortcutTool(); tool != nil {
-		return e.shortcut(dst, tool)
+		return e.shortcut(tool)
 	}
-	return e.throughMCPGo(dst)
+	return e.throughMCPGo()
 }
 
-func (e *Exchange) refuse(dst []byte, refusal *rpcError) []byte {
+func (e *Exchange) refuse(refusal *rpcError) *Buffer {
 	e.ErrorCode = refusal.code
-	return refusal.appendTo(dst, e.message.id)
+	return &Buffer{Bytes: refusal.appendTo(nil, e.message.id)}
 }
 
 // finishBatch runs the requests in order. mcp-go takes no batches, which revision 2025-03-26 requires.
-func (e *Exchange) finishBatch(dst []byte) []byte {
-	start := len(dst)
+func (e *Exchange) finishBatch() *Buffer {
+	var all []byte
 	for _, part := range e.batch {
-		before := len(dst) + 1
-		if dst = part.Finish(append(dst, ',')); len(dst) == before {
-			dst = dst[:before-1]
+		reply := part.Finish()
+		if len(reply.Bytes) > 0 {
+			all = append(append(all, ','), reply.Bytes...)
 		}
+		reply.Release()
 	}
-	if len(dst) == start {
-		return dst
+	if all != nil {
+		all = append(all, ']')
+		all[0] = '['
 	}
-	dst[start] = '['
-	return append(dst, ']')
+	return &Buffer{Bytes: all}
 }
 
-func (e *Exchange) throughMCPGo(dst []byte) []byte {
+func (e *Exchange) throughMCPGo() *Buffer {
 	registry := e.server.mcp()
 	if e.message.is(mcp.MethodToolsCall) {
 		if name := rawjson.Text(e.message.name); e.server.Service.Find(e.who, name) == nil {
@@ -130,16 +132,16 @@ func (e *Exchange) throughMCPGo(dst []byte) []byte {
 	response := registry.HandleMessage(registry.WithContext(ctx, client), e.message.withoutArguments())
 	if failed, ok := response.(mcp.JSONRPCError); ok {
 		if e.failed != nil {
-			return e.refuse(dst, e.failed)
+			return e.refuse(e.failed)
 		}
 		e.ErrorCode = failed.Error.Code
 	}
-	return appendJSON(dst, response)
+	return &Buffer{Bytes: encode(response)}
 }
 
-func appendJSON(dst []byte, message mcp.JSONRPCMessage) []byte {
-	buffer := bytes.NewBuffer(dst)
-	encoder := json.NewEncoder(buffer)
+func encode(message mcp.JSONRPCMessage) []byte {
+	var buffer bytes.Buffer
+	encoder := json.NewEncoder(&buffer)
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(message); err != nil {
 		panic(err)

@@ -55,10 +55,11 @@ func modernEnd(name, version string) []byte {
 	return fmt.Appendf(nil, `,"resultType":"complete","_meta":{%q:{"name":%s,"version":%s}}`, mcp.MetaKeyServerInfo, rawjson.Quote(name), rawjson.Quote(version))
 }
 
-func (e *Exchange) shortcut(dst []byte, tool *service.Tool) []byte {
+func (e *Exchange) shortcut(tool *service.Tool) *Buffer {
 	result := e.server.Service.Call(e.ctx, e.request(mcp.MethodToolsCall, tool, e.message.arguments))
 	defer result.Release()
-	dst = append(append(dst, `{"jsonrpc":"2.0","id":`...), e.message.id...)
+	reply := take(&replies)
+	dst := append(append(reply.Bytes, `{"jsonrpc":"2.0","id":`...), e.message.id...)
 	dst = rawjson.AppendString(append(dst, `,"result":{"content":[{"type":"text","text":`...), result.Text())
 	if result.Failure != nil {
 		dst = append(dst, `}],"isError":true`...)
@@ -68,5 +69,6 @@ func (e *Exchange) shortcut(dst []byte, tool *service.Tool) []byte {
 	if e.message.IsModern() {
 		dst = append(dst, e.server.modernEnd...)
 	}
-	return append(dst, "}}"...)
+	reply.Bytes = append(dst, "}}"...)
+	return reply
 }

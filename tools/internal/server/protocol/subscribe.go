@@ -80,7 +80,7 @@ func (e *Exchange) newClient(ctx context.Context) (_ context.Context, c *client,
 	var relaying sync.WaitGroup
 	relaying.Go(func() {
 		defer cancel()
-		if acknowledgement, ok := <-c.notifications; ok && e.peer.Stream.Send(appendJSON(nil, acknowledgement)) == nil {
+		if acknowledgement, ok := <-c.notifications; ok && e.peer.Stream.Send(encode(acknowledgement)) == nil {
 			e.server.relay(ctx, c.box, e.who, e.peer.Stream, e.message.id)
 		}
 	})

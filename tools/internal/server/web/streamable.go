@@ -72,9 +72,8 @@ func readBody(w http.ResponseWriter, r *http.Request, into *protocol.Buffer) boo
 }
 
 func (s *Server) post(w http.ResponseWriter, r *http.Request, peer *protocol.Peer) {
-	body, answer := protocol.NewBuffer(), protocol.NewBuffer()
+	body := protocol.NewRequestBuffer()
 	defer body.Release()
-	defer answer.Release()
 	if !readBody(w, r, body) {
 		return
 	}
@@ -98,7 +97,8 @@ func (s *Server) post(w http.ResponseWriter, r *http.Request, peer *protocol.Pee
 		w.WriteHeader(http.StatusAccepted)
 		return
 	}
-	answer.Bytes = exchange.Finish(answer.Bytes)
+	answer := exchange.Finish()
+	defer answer.Release()
 	if message.Initializes() && exchange.ErrorCode == 0 {
 		w.Header().Set(mcp.HeaderSessionID, peer.SessionID)
 	} else if message.Initializes() {

@@ -1,0 +1,3 @@
+CREATE ROLE red;
+CREATE ROLE green;
+CREATE ROLE blue;
