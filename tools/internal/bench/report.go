@@ -35,7 +35,9 @@ func (r results) rate(work, server string) float64 {
 	return median(r[cell{work, server}], func(s sample) float64 { return s.rate })
 }
 
-func (r results) fasterPeer(work string) float64 { return max(r.rate(work, toolbox), r.rate(work, dbhub)) }
+func (r results) fasterPeer(work string) float64 {
+	return max(r.rate(work, toolbox), r.rate(work, dbhub))
+}
 
 func (r results) table(contenders []*contender) string {
 	var text strings.Builder

@@ -43,7 +43,9 @@ func (s *server) with(headers ...string) *server {
 	return &other
 }
 
-func (s *server) bearing(token string) *server { return s.with("Authorization", "Bearer "+strings.TrimSpace(token)) }
+func (s *server) bearing(token string) *server {
+	return s.with("Authorization", "Bearer "+strings.TrimSpace(token))
+}
 
 func (s *server) at(path string) *server {
 	other := *s
@@ -101,7 +103,9 @@ func (s *server) send(t testing.TB, method, body string) response {
 
 func (s *server) post(t testing.TB, body string) response { return s.send(t, http.MethodPost, body) }
 
-func (s *server) get(t testing.TB, path string) response { return s.at(path).send(t, http.MethodGet, "") }
+func (s *server) get(t testing.TB, path string) response {
+	return s.at(path).send(t, http.MethodGet, "")
+}
 
 func request(method, params string) string {
 	return fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":%q,"params":%s}`, method, cmp.Or(params, "{}"))
@@ -212,7 +216,7 @@ func sdkText(ctx context.Context, session *mcp.ClientSession, tool, arguments st
 }
 
 // everyWay runs a test for each revision on each transport that it has.
-func everyWay(t *testing.T, p *project, test func(t *testing.T, db *database, connect func(*mcp.ClientOptions) *mcp.ClientSession)) {
+func everyWay(t *testing.T, p *project, test func(t *testing.T, db *database, connect func(*mcp.ClientOptions) *mcp.ClientSession), settings ...string) {
 	for _, revision := range []string{"2024-11-05", "2025-03-26", "2025-06-18", legacy, modern} {
 		for _, way := range []string{"stdio", "mcp", "sse"} {
 			if way == "sse" && revision == modern {
@@ -223,9 +227,9 @@ func everyWay(t *testing.T, p *project, test func(t *testing.T, db *database, co
 				db := p.fresh(t)
 				test(t, db, func(options *mcp.ClientOptions) *mcp.ClientSession {
 					if way == "stdio" {
-						return connect(t, &mcp.CommandTransport{Command: db.command(t)}, revision, options)
+						return connect(t, &mcp.CommandTransport{Command: db.command(t, settings...)}, revision, options)
 					}
-					return connect(t, db.serve(t).at("/"+way).transport(), revision, options)
+					return connect(t, db.serve(t, settings...).at("/"+way).transport(), revision, options)
 				})
 			})
 		}

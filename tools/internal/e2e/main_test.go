@@ -149,7 +149,9 @@ func (p *project) ownCluster(t testing.TB) (*database, *cluster.Cluster) {
 }
 
 // as is the URL of another role.
-func (d *database) as(role string) string { return "postgres://" + role + d.owner[strings.IndexByte(d.owner, '@'):] }
+func (d *database) as(role string) string {
+	return "postgres://" + role + d.owner[strings.IndexByte(d.owner, '@'):]
+}
 
 // sql runs a script as the owner, and returns the rows of its last statement as psql -At would.
 func (d *database) sql(t testing.TB, script string) string {

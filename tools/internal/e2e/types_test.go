@@ -85,7 +85,9 @@ func randomBytes(r *rand.Rand) string {
 	return quote(base64.StdEncoding.EncodeToString(data))
 }
 
-func orNull(value func(*rand.Rand) string) func(*rand.Rand) string { return sometimes(oneOf("null"), value) }
+func orNull(value func(*rand.Rand) string) func(*rand.Rand) string {
+	return sometimes(oneOf("null"), value)
+}
 
 func arrayOf(element func(*rand.Rand) string, lengths ...int) func(*rand.Rand) string {
 	if len(lengths) == 0 {
@@ -123,7 +125,9 @@ var valueTypes = []valueType{
 	{"name", randomText, true},
 	{`"char"`, textOf("a", `"`), true},
 	{"citext", randomText, true},
-	{"uuid", func(r *rand.Rand) string { return quote(fmt.Sprintf("%08x-0000-4000-8000-%012x", r.Uint32(), r.Uint32())) }, true},
+	{"uuid", func(r *rand.Rand) string {
+		return quote(fmt.Sprintf("%08x-0000-4000-8000-%012x", r.Uint32(), r.Uint32()))
+	}, true},
 	{"date", sometimes(textOf("infinity", "-infinity", "0001-01-01 BC", "4713-11-24 BC", "12345-06-07", "2024-02-29"), randomMoment(time.DateOnly)), true},
 	{"time", sometimes(textOf("24:00:00"), randomMoment("15:04:05.999999")), true},
 	{"timetz", textOf("12:34:56.5+02", "00:00:00-09:30"), true},

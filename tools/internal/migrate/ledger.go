@@ -85,8 +85,18 @@ func (s *Set) Status(ctx context.Context, url string) (Status, error) {
 		return nil, err
 	}
 	defer db.Close()
+	// A table in a schema that the role cannot use looks like no table, and so like no migration.
+	hidden, err := pairs(ctx, db, `SELECT nspname, relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
+		WHERE relname = 'goose_db_version' AND NOT has_table_privilege(pg_class.oid, 'SELECT') AND (pg_table_is_visible(pg_class.oid)
+			OR NOT has_schema_privilege(n.oid, 'USAGE') AND strpos(current_setting('search_path'), nspname) > 0)`)
+	if err != nil || len(hidden) > 0 {
+		return nil, cmp.Or(err, ErrUnreadable)
+	}
 	return s.status(ctx, db)
 }
+
+// ErrUnreadable means that the role may not read the record of migrations.
+var ErrUnreadable = errors.New("this role cannot read which migrations were applied: set DATABASE_MIGRATE_URL to the owner's connection")
 
 func (s *Set) status(ctx context.Context, db *sql.DB) (Status, error) {
 	applied, err := pairs(ctx, db, `SELECT DISTINCT ON (version_id) version_id::text, is_applied::text

@@ -154,4 +154,5 @@ func (a *app) warnAtStart(ctx context.Context, tools *service.Service) {
 			a.Log.Warn(finding.What, "fix", finding.Fix)
 		}
 	})
+	a.Log.Debug("checked the database")
 }

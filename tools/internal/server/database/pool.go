@@ -124,6 +124,7 @@ func (p *pool) release(l lease, lost bool) {
 	if lost {
 		// What broke one connection has most likely broken the idle ones too.
 		p.conns.Reset()
+		p.unreachable.Store(true)
 	}
 	if !l.conn.spoiled && !l.conn.changed {
 		l.pooled.Release()

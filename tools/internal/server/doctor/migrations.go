@@ -20,7 +20,7 @@ func (e Exam) checkMigrations(ctx context.Context, report reporter) {
 	if err == nil {
 		status, err = schema.Status(ctx, e.OwnerURL)
 	}
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == insufficientPrivilege {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == insufficientPrivilege || errors.Is(err, migrate.ErrUnreadable) {
 		report(Finding{Warn, "this role cannot read which migrations were applied", fixUnreadable})
 		return
 	}

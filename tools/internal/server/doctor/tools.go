@@ -44,7 +44,7 @@ func (e Exam) checkTools(ctx context.Context, conn *pgx.Conn, report reporter) {
 		}
 	}
 	if sound > 0 {
-		report(Finding{OK, diag.Count(sound, "statement") + ", with their columns and privileges", ""})
+		report(Finding{OK, diag.Count(sound, "statement") + " checked for columns and privileges", ""})
 	}
 }
 

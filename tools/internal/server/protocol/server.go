@@ -32,8 +32,6 @@ type Server struct {
 
 	modernEnd        []byte
 	goodCapabilities atomic.Pointer[string]
-	// noShortcut is for the test that compares the two paths.
-	noShortcut bool
 }
 
 // Peer is where a message came from.

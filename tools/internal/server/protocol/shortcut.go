@@ -16,7 +16,7 @@ import (
 // shortcutTool returns nil for any request that mcp-go might treat differently.
 func (e *Exchange) shortcutTool() *service.Tool {
 	m := e.message
-	if !m.is(mcp.MethodToolsCall) || m.unusual || e.server.noShortcut || !rawjson.Is(m.name, '"') || !isPlainID(m.id) {
+	if !m.is(mcp.MethodToolsCall) || m.unusual || !rawjson.Is(m.name, '"') || !isPlainID(m.id) {
 		return nil
 	}
 	if m.meta != nil && !rawjson.Is(m.meta, '{') || m.IsModern() && (m.version != mcp.ProtocolVersion20260728 || !e.server.hasCapabilities(m)) {

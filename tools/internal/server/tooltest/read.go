@@ -20,13 +20,14 @@ import (
 	"github.com/sqlcarte/sqlcarte/tools/internal/textfile"
 )
 
-// Case is one call and what should come of it. caller, with and want hold JSON.
+// Case is one call and what should come of it. Its bytes hold JSON.
 type Case struct {
-	Name string
-	At   diag.Span
+	At                diag.Span
+	Name, Given, Call string
+	Caller, With      []byte
 
-	given, call, wantError string
-	caller, with, want     []byte
+	want      []byte
+	wantError string
 }
 
 var keys = []string{"name", "given", "caller", "call", "with", "want", "error"}
@@ -95,15 +96,15 @@ func parse(file *diag.File, report *diag.List) (cases []*Case) {
 }
 
 func parseCase(file *diag.File, node *yaml.Node, report *diag.List) *Case {
-	c := &Case{At: file.Line(node.Line), caller: []byte(caller.Nobody)}
+	c := &Case{At: file.Line(node.Line), Caller: []byte(caller.Nobody), With: []byte("{}")}
 	// Decoding is what finds a repeated key, and an alias that holds itself.
 	var fields map[string]yaml.Node
 	if err := cmp.Or(node.Decode(new(map[string]any)), node.Decode(&fields)); err != nil {
 		*report = append(*report, diag.FromYAML(file, 0, err))
 		return c
 	}
-	texts := map[string]*string{"name": &c.Name, "given": &c.given, "call": &c.call, "error": &c.wantError}
-	objects := map[string]*[]byte{"caller": &c.caller, "with": &c.with, "want": &c.want}
+	texts := map[string]*string{"name": &c.Name, "given": &c.Given, "call": &c.Call, "error": &c.wantError}
+	objects := map[string]*[]byte{"caller": &c.Caller, "with": &c.With, "want": &c.want}
 	for key, value := range fields {
 		at, value := file.Line(value.Line), resolve(&value)
 		switch {
@@ -122,7 +123,7 @@ func parseCase(file *diag.File, node *yaml.Node, report *diag.List) *Case {
 	if _, named := fields["call"]; !named {
 		report.Add(c.At, "this case calls no tool", "add call: and a tool's name")
 	}
-	if c.Name = cmp.Or(c.Name, c.call); c.want != nil && c.wantError != "" {
+	if c.Name = cmp.Or(c.Name, c.Call); c.want != nil && c.wantError != "" {
 		report.Add(c.At, "this case has both want and error", "keep one")
 	}
 	return c

@@ -53,8 +53,8 @@ func Run(ctx context.Context, options service.Options, cases []*Case, done func(
 }
 
 func (c *Case) run(ctx context.Context, options service.Options, ownerURL, toolURL string) (problems []string, err error) {
-	if c.given != "" {
-		if err := migrate.Exec(ctx, ownerURL, c.given); err != nil {
+	if c.Given != "" {
+		if err := migrate.Exec(ctx, ownerURL, c.Given); err != nil {
 			return nil, fmt.Errorf("given: %w", err)
 		}
 	}
@@ -66,35 +66,37 @@ func (c *Case) run(ctx context.Context, options service.Options, ownerURL, toolU
 	if err != nil {
 		return nil, err
 	}
-	who := caller.New("test", c.caller, false)
-	tool, err := tools.Lookup(who, c.call)
+	who := caller.New("test", c.Caller, false)
+	tool, err := tools.Lookup(who, c.Call)
 	if refusal, ok := errors.AsType[*failure.Error](err); ok {
-		return c.judge(refusal, nil), nil
+		return c.Judge(refusal.Error(), nil), nil
 	}
 	if err != nil {
 		return nil, err
 	}
 	result := tools.Call(ctx, &service.Request{
-		Method: "test", Tool: tool, Caller: who, Arguments: c.with, Confirm: func(context.Context, service.Question) error { return nil },
+		Method: "test", Tool: tool, Caller: who, Arguments: c.With, Confirm: func(context.Context, service.Question) error { return nil },
 	})
-	return c.judge(result.Failure, result.JSON), nil
+	if result.Failure == nil {
+		return c.Judge("", result.JSON), nil
+	}
+	if problems = c.Judge(result.Failure.Error(), nil); problems != nil && result.Failure.Cause != nil {
+		problems = append(problems, "because of     "+result.Failure.Cause.Error())
+	}
+	return problems, nil
 }
 
-func (c *Case) judge(failed *failure.Error, result []byte) []string {
+// Judge says what is wrong with a call's error text or, when that is empty, its result.
+func (c *Case) Judge(errorText string, result []byte) []string {
 	switch {
-	case failed == nil && c.wantError != "":
+	case errorText == "" && c.wantError != "":
 		return []string{"want the error " + c.wantError, fmt.Sprintf("got the result %.500s", result)}
-	case failed == nil && c.want != nil:
+	case errorText == "" && c.want != nil:
 		return differences("", c.want, result)
-	case failed == nil, c.wantError != "" && strings.HasPrefix(failed.Error(), strings.TrimSpace(c.wantError)):
+	case errorText == "", c.wantError != "" && strings.HasPrefix(errorText, strings.TrimSpace(c.wantError)):
 		return nil
+	case c.wantError == "":
+		return []string{"want a result", "got the error  " + errorText}
 	}
-	problems := []string{"want a result", "got the error  " + failed.Error()}
-	if c.wantError != "" {
-		problems[0] = "want the error " + c.wantError
-	}
-	if failed.Cause != nil {
-		problems = append(problems, "because of     "+failed.Cause.Error())
-	}
-	return problems
+	return []string{"want the error " + c.wantError, "got the error  " + errorText}
 }
