@@ -65,11 +65,12 @@ func Database(ctx context.Context, address string, project *scaffold.Project, wa
 		return err
 	}
 	if len(roles) > 0 {
-		script := "-- The roles that the baseline names, for throwaway and embedded databases only.\n"
+		var script strings.Builder
+		script.WriteString("-- The roles that the baseline names, for throwaway and embedded databases only.\n")
 		for _, role := range roles {
-			script += "CREATE ROLE " + sqltext.Identifier(role) + ";\n"
+			script.WriteString("CREATE ROLE " + sqltext.Identifier(role) + ";\n")
 		}
-		project.Files[migrate.RolesDir+"/roles.sql"] = script
+		project.Files[migrate.RolesDir+"/roles.sql"] = script.String()
 	}
 	project.Files[".env"] = "# Before an agent uses this, change to a role that has only what bin/server grants ROLE prints.\n" +
 		"DATABASE_URL='" + strings.ReplaceAll(address, "'", "%27") + "'\n"

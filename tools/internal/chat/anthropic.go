@@ -20,7 +20,7 @@ func (o options) newAnthropic(instructions string, tools []tool) model {
 		overrides = append(overrides, option.WithBaseURL(o.baseURL))
 	}
 	m := &anthropicModel{client: anthropic.NewClient(overrides...)}
-	m.request.Model, m.request.MaxTokens = cmp.Or(anthropic.Model(o.model), anthropic.ModelClaudeSonnet5_5), 8192
+	m.request.Model, m.request.MaxTokens = cmp.Or(o.model, anthropic.ModelClaudeSonnet5_5), 8192
 	if instructions != "" {
 		m.request.System = []anthropic.TextBlockParam{{Text: instructions}}
 	}

@@ -3,6 +3,7 @@ package chat
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
@@ -37,6 +38,10 @@ func (m *openAIModel) hear(text string) {
 
 func (m *openAIModel) reply(ctx context.Context) (text string, calls []call, err error) {
 	completion, err := m.client.Chat.Completions.New(ctx, m.request)
+	// The SDK leaves the reason out, since it can quote a part of the key. This terminal is the key owner's.
+	if refusal, ok := errors.AsType[*openai.Error](err); ok {
+		return "", nil, fmt.Errorf("%w: %s", err, refusal.Message)
+	}
 	if err != nil {
 		return "", nil, err
 	}

@@ -34,6 +34,7 @@ func watch(ctx context.Context, dir string, changed func()) error {
 		case <-ctx.Done():
 			return nil
 		case <-watcher.Errors:
+			// Events were lost.
 			quiet.Reset(settle)
 		case event := <-watcher.Events:
 			if matters(event) {

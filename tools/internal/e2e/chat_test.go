@@ -31,7 +31,8 @@ func scriptedModel(t *testing.T) string {
 	mock := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		sent, isAnthropic := response{body: body}, r.URL.Path == "/v1/messages"
-		assert.True(t, isAnthropic && r.Header.Get("X-Api-Key") == "key" || r.URL.Path == "/v1/chat/completions" && r.Header.Get("Authorization") == "Bearer key", r.URL.Path)
+		assert.True(t, isAnthropic || r.URL.Path == "/v1/chat/completions", r.URL.Path)
+		assert.Equal(t, "Bearer key", r.Header.Get("Authorization"))
 		assert.Contains(t, sent.get("tools"), `"required":["name","category","price","stock"]`)
 		assert.Contains(t, string(body), "five small services")
 		messages := slices.Collect(rawjson.Elements([]byte(sent.get("messages"))))

@@ -39,3 +39,15 @@ func TestCommands(t *testing.T) {
 		return testkit.NewProject(env.WorkDir, nil)
 	}})
 }
+
+// The second run uses the PostgreSQL that the machine would choose, whichever one SQLCARTE_PG_BIN gives the first.
+func TestGenIsTheSameOnEveryRun(t *testing.T) {
+	t.Parallel()
+	files, err := labFiles()
+	require.NoError(t, err)
+	delete(files, "queries/merge.sql")
+	dir := t.TempDir()
+	require.NoError(t, testkit.NewProject(dir, files))
+	run(t, dir, sqlcarte(t), "generate")
+	require.Equal(t, "gen/ is up to date.\n", run(t, dir, "SQLCARTE_PG_BIN=", "TZ=Pacific/Chatham", "LANG=tr_TR.UTF-8", sqlcarte(t), "check"))
+}

@@ -141,12 +141,10 @@ func OneOf(choices [][]byte) error {
 }
 
 func (t enum) Append(dst, text []byte) ([]byte, error) {
-	for _, label := range t.labels {
-		if label == string(text) {
-			return rawjson.AppendString(dst, text), nil
-		}
+	if !slices.ContainsFunc(t.labels, func(label string) bool { return label == string(text) }) {
+		return dst, ErrShape
 	}
-	return dst, ErrShape
+	return rawjson.AppendString(dst, text), nil
 }
 
 func (enum) Accepts(oid uint32) bool { return text{}.Accepts(oid) }

@@ -1,6 +1,7 @@
 package annotate
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -118,7 +119,7 @@ func (p phrase) trim() phrase {
 func (p phrase) span() diag.Span { return p.file.Span(p.offsets[0], p.offsets[len(p.text)]) }
 
 func (p phrase) join(next phrase) phrase {
-	return phrase{p.file, p.text + " " + next.text, append(p.offsets[:len(p.offsets):len(p.offsets)], next.offsets...)}
+	return phrase{p.file, p.text + " " + next.text, append(slices.Clip(p.offsets), next.offsets...)}
 }
 
 // index finds the first of these characters that is outside quotes.

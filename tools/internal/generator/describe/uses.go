@@ -20,55 +20,65 @@ type use struct {
 	modifier int32
 }
 
+// useFinder fills in a use for each parameter. The first column and name that it meets are kept.
+type useFinder struct {
+	*Describer
+	uses []use
+}
+
 func (d *Describer) findUses(s *Statement) []use {
-	uses := make([]use, len(s.description.ParamOIDs))
-	link := func(v value, column *catalog.Column) {
-		for _, i := range d.carried(v) {
-			if uses[i].column == nil {
-				uses[i].column = column
+	f := useFinder{d, make([]use, len(s.description.ParamOIDs))}
+	visit(s.tree, nil, f.inspect)
+	return f.uses
+}
+
+func (f useFinder) inspect(v value) {
+	switch expr := v.expr; {
+	case expr.Is("QUERY"):
+		f.eachAssignment(v.scope, func(assigned value, column *catalog.Column) {
+			f.link(assigned, column)
+			if i := parameterIndex(assigned.uncast().expr); i >= 0 {
+				f.uses[i].stored = column
 			}
-		}
-	}
-	name := func(expr *nodetree.Node, name string) {
-		for node := range expr.All() {
-			if i := parameterIndex(node); i >= 0 && uses[i].name == "" {
-				uses[i].name = name
-			}
-		}
-	}
-	visit(s.tree, nil, func(v value) {
-		switch expr := v.expr; {
-		case expr.Is("QUERY"):
-			d.eachAssignment(v.scope, func(assigned value, column *catalog.Column) {
-				link(assigned, column)
-				if i := parameterIndex(assigned.uncast().expr); i >= 0 {
-					uses[i].stored = column
-				}
-			})
-			name(expr.Get("limitCount"), "limit")
-			name(expr.Get("limitOffset"), "offset")
-		case expr.Is("OPEXPR", "SCALARARRAYOPEXPR", "DISTINCTEXPR") && len(expr.List("args")) == 2:
-			sides := v.children("args")
-			for side := range sides {
-				if column := d.origin(sides[side]); column != nil {
-					name(sides[1-side].expr, column.Name)
-					if isComparison := !expr.Is("OPEXPR") || d.catalog.Types[expr.OID("opresulttype")].Name == "bool"; isComparison {
-						link(sides[1-side], column)
-					}
+		})
+		f.name(expr.Get("limitCount"), "limit")
+		f.name(expr.Get("limitOffset"), "offset")
+	case expr.Is("OPEXPR", "SCALARARRAYOPEXPR", "DISTINCTEXPR") && len(expr.List("args")) == 2:
+		sides := v.children("args")
+		for side := range sides {
+			if column := f.origin(sides[side]); column != nil {
+				f.name(sides[1-side].expr, column.Name)
+				if isComparison := !expr.Is("OPEXPR") || f.catalog.Types[expr.OID("opresulttype")].Name == "bool"; isComparison {
+					f.link(sides[1-side], column)
 				}
 			}
-		case expr.Is("FUNCEXPR") && !isCast(expr):
-			for i, input := range d.catalog.Routines[expr.OID("funcid")].Inputs {
-				name(expr.Nth("args", i+1), input)
-			}
 		}
-		if narrowTo, modifier := d.narrowing(v.expr); narrowTo != 0 {
-			for _, i := range d.carried(v) {
-				uses[i].narrowTo, uses[i].modifier = narrowTo, modifier
-			}
+	case expr.Is("FUNCEXPR") && !isCast(expr):
+		for i, input := range f.catalog.Routines[expr.OID("funcid")].Inputs {
+			f.name(expr.Nth("args", i+1), input)
 		}
-	})
-	return uses
+	}
+	if narrowTo, modifier := f.narrowing(v.expr); narrowTo != 0 {
+		for _, i := range f.carried(v) {
+			f.uses[i].narrowTo, f.uses[i].modifier = narrowTo, modifier
+		}
+	}
+}
+
+func (f useFinder) link(v value, column *catalog.Column) {
+	for _, i := range f.carried(v) {
+		if f.uses[i].column == nil {
+			f.uses[i].column = column
+		}
+	}
+}
+
+func (f useFinder) name(expr *nodetree.Node, name string) {
+	for node := range expr.All() {
+		if i := parameterIndex(node); i >= 0 && f.uses[i].name == "" {
+			f.uses[i].name = name
+		}
+	}
 }
 
 func parameterIndex(expr *nodetree.Node) int {

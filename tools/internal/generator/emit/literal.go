@@ -42,11 +42,12 @@ func literal(value reflect.Value) string {
 	case reflect.Struct:
 		return "tools." + value.Type().Name() + "{" + strings.Join(fields(value), ", ") + "}"
 	case reflect.Slice:
-		list := "[]tools." + value.Type().Elem().Name() + "{\n"
+		var list strings.Builder
+		list.WriteString("[]tools." + value.Type().Elem().Name() + "{\n")
 		for _, item := range value.Seq2() {
-			list += "{" + strings.Join(fields(item), ", ") + "},\n"
+			list.WriteString("{" + strings.Join(fields(item), ", ") + "},\n")
 		}
-		return list + "}"
+		return list.String() + "}"
 	default:
 		return fmt.Sprint(value.Interface())
 	}

@@ -1,6 +1,7 @@
 package sqlc
 
 import (
+	"errors"
 	"go/ast"
 	"go/constant"
 	"go/parser"
@@ -36,8 +37,8 @@ func readOutput(files map[string][]byte) (methods map[string]compiledMethod, pro
 		parsed = append(parsed, file)
 	}
 	config := types.Config{Importer: noImports{}, IgnoreFuncBodies: true, Error: func(err error) {
-		if message := err.(types.Error).Msg; strings.Contains(message, "redeclared") || strings.Contains(message, "already declared") {
-			problem = "it wrote Go in which " + message
+		if found, _ := errors.AsType[types.Error](err); strings.Contains(found.Msg, "redeclared") || strings.Contains(found.Msg, "already declared") {
+			problem = "it wrote Go in which " + found.Msg
 		}
 	}}
 	pkg, _ := config.Check("db", positions, parsed, nil)

@@ -7,6 +7,7 @@ package sqlc
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -95,9 +96,7 @@ func (c *Compiler) bisect(ctx context.Context, methods []*Method, cause string) 
 			if err != nil {
 				return nil, err
 			}
-			for method, cause := range found {
-				faults[method] = cause
-			}
+			maps.Copy(faults, found)
 		}
 	}
 	if len(faults) == 0 {

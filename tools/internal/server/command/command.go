@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -62,8 +63,8 @@ func (a *app) run(act action) func(*cobra.Command, []string) error {
 		}
 		a.Log = slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: a.Settings.LogLevel}))
 		err = act(command.Context(), command, arguments)
-		for i := len(a.cleanups) - 1; i >= 0; i-- {
-			err = errors.Join(err, a.cleanups[i]())
+		for _, v := range slices.Backward(a.cleanups) {
+			err = errors.Join(err, v())
 		}
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -49,7 +50,7 @@ func (e Exam) checkTools(ctx context.Context, conn *pgx.Conn, report reporter) {
 }
 
 func examineTool(ctx context.Context, conn *pgx.Conn, tool *service.Tool, role string) *Finding {
-	var missing string
+	var missing strings.Builder
 	err := pgx.BeginTxFunc(ctx, conn, pgx.TxOptions{AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, "SELECT set_config('role', $1, true), set_config('lock_timeout', '5s', true)", role); err != nil {
 			return err
@@ -63,7 +64,7 @@ func examineTool(ctx context.Context, conn *pgx.Conn, tool *service.Tool, role s
 				return err
 			}
 			if lacking != nil {
-				missing += " " + lacking.Grant(sqltext.Identifier(role))
+				missing.WriteString(" " + lacking.Grant(sqltext.Identifier(role)))
 			}
 		}
 		return nil
@@ -75,8 +76,8 @@ func examineTool(ctx context.Context, conn *pgx.Conn, tool *service.Tool, role s
 	case err != nil:
 		return &Finding{Fail, fmt.Sprintf("%s does not fit the database: %v", tool.Name, failure.From(err).Cause),
 			"apply any pending migration; if the database was changed by hand, add that change as a migration and run make gen"}
-	case missing != "":
-		return &Finding{Fail, fmt.Sprintf("%s needs privileges that the role %s lacks", tool.Name, role), missing}
+	case missing.String() != "":
+		return &Finding{Fail, fmt.Sprintf("%s needs privileges that the role %s lacks", tool.Name, role), missing.String()}
 	}
 	return nil
 }

@@ -69,6 +69,7 @@ func (e *Exchange) shortcut(tool *service.Tool) *Buffer {
 	if e.message.IsModern() {
 		dst = append(dst, e.server.modernEnd...)
 	}
-	reply.Bytes = append(dst, "}}"...)
+	dst = append(dst, "}}"...)
+	reply.Bytes = dst
 	return reply
 }

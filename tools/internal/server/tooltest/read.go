@@ -66,7 +66,7 @@ func find(projectDir string) (paths []string, err error) {
 			if info, err := os.Stat(filepath.Join(projectDir, root)); err != nil || !info.IsDir() || !filepath.IsLocal(root) {
 				continue
 			}
-			err = errors.Join(err, fs.WalkDir(os.DirFS(filepath.Join(projectDir, root)), ".", func(path string, entry fs.DirEntry, err error) error {
+			err = errors.Join(err, fs.WalkDir(os.DirFS(filepath.Join(projectDir, root)), ".", func(path string, _ fs.DirEntry, err error) error {
 				if name := strings.ToLower(filepath.Base(path)); name[0] != '.' && (strings.HasSuffix(name, ".test.yaml") || strings.HasSuffix(name, ".test.yml")) {
 					paths = append(paths, filepath.Join(projectDir, root, path))
 				}

@@ -97,11 +97,12 @@ func Listen(ctx context.Context, url string, channels []string) (_ *pgx.Conn, er
 	if _, err := conn.WaitForNotification(brief); err != nil {
 		return nil, errors.New("a test notification did not arrive: behind a pooler in transaction mode, set DATABASE_LISTEN_URL to a direct connection")
 	}
-	script := "UNLISTEN " + probe
+	var script strings.Builder
+	script.WriteString("UNLISTEN " + probe)
 	for _, channel := range channels {
-		script += "; LISTEN " + sqltext.Identifier(channel)
+		script.WriteString("; LISTEN " + sqltext.Identifier(channel))
 	}
-	_, err = conn.Exec(ctx, script)
+	_, err = conn.Exec(ctx, script.String())
 	return conn, err
 }
 
