@@ -100,11 +100,11 @@ func (p *Project) Create(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	// tidy would also fetch what the tests of every dependency need.
-	for _, arguments := range [][]string{{"list", "-mod=mod", "-deps", "./...", "tool"}, {"mod", "edit", "-fmt"}} {
+	// go mod tidy would also fetch what the tests of every dependency need.
+	for _, system := range []string{"linux", "darwin"} {
 		var complaint strings.Builder
-		command := exec.CommandContext(ctx, "go", arguments...)
-		command.Dir, command.Env, command.Stderr = p.Dir, append(os.Environ(), "GOWORK=off"), &complaint
+		command := exec.CommandContext(ctx, "go", "list", "-mod=mod", "-deps", "./...", "tool")
+		command.Dir, command.Env, command.Stderr = p.Dir, append(os.Environ(), "GOWORK=off", "GOOS="+system), &complaint
 		if err := command.Run(); err != nil {
 			return fmt.Errorf("fetching the project's Go modules needs Go 1.26 or later and a network: %w\n%s", err, &complaint)
 		}
