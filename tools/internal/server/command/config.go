@@ -62,7 +62,7 @@ func (a *app) printConfig(command *cobra.Command, client string) error {
 	case "anythingllm":
 		return snippet("mcpServers", remote, inContainer+"\nWith make run going, add this to plugins/anythingllm_mcp_servers.json in AnythingLLM's storage folder:")
 	case "open-webui":
-		command.PrintErrln(inContainer + "\nWith make run going, open Admin Settings, External Tools, and add a server:")
+		command.PrintErrln(inContainer + "\nWith make run going, open Admin Settings, Integrations, and add an external tool server:")
 		command.Printf("Type: MCP (Streamable HTTP)\nURL:  %s\nAuth: %s\nID:   %s\n", remote.URL, authentication, a.Project.Name)
 	case "langchain":
 		command.PrintErrln("After npm install @langchain/mcp-adapters @langchain/core:")
