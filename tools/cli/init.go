@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -64,7 +66,8 @@ func (o initOptions) run(ctx context.Context, command *cobra.Command, name strin
 			"The URL is in .env, which git ignores. Before your first new migration, run bin/server migrate baseline."
 	case o.fromSqlc != "":
 		err = adopt.Sqlc(ctx, o.fromSqlc, project)
-		next = "  # pick queries in " + layout.PicksFile + ", then:\n  make gen && make run"
+		next = "  # pick queries in " + layout.PicksFile + ", then:\n  make gen && make run\n" +
+			"The project reads the sqlc files where they are, so keep both folders in one repository."
 	default:
 		err = project.AddSample()
 	}
@@ -76,13 +79,13 @@ func (o initOptions) run(ctx context.Context, command *cobra.Command, name strin
 		return err
 	}
 	if _, err := cluster.Find(ctx, 0); err != nil && os.Getenv(scratch.Setting) == "" {
-		command.Printf("Created %s. This machine has no PostgreSQL yet, which make installs. Next:\n  cd %[1]s\n  make gen && make run\n", name)
+		command.Printf("Created %s. This machine has no PostgreSQL yet, which make installs. Next:\n  cd %s\n  make gen && make run\n", name, shellWord(name))
 		return nil
 	}
 	if err := o.generateFirst(ctx, command, project.Dir); err != nil {
 		return fmt.Errorf("%w\n%s was created: mend that there, and run make gen", err, name)
 	}
-	command.Printf("Created %s. Next:\n  cd %[1]s\n%s\n", name, next)
+	command.Printf("Created %s. Next:\n  cd %s\n%s\n", name, shellWord(name), next)
 	return nil
 }
 
@@ -107,4 +110,13 @@ func (o initOptions) generateFirst(ctx context.Context, command *cobra.Command, 
 	}
 	command.Printf("Generated %s.\n", diag.Count(len(out.Manifest.Tools), "tool"))
 	return out.Write()
+}
+
+var safeInShell = regexp.MustCompile(`^[\w./-]+$`)
+
+func shellWord(word string) string {
+	if safeInShell.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

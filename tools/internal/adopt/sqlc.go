@@ -29,7 +29,7 @@ func Sqlc(ctx context.Context, configPath string, project *scaffold.Project) err
 	}
 	config, err := sqlcconfig.ReadFile(configPath)
 	if err != nil {
-		return err
+		return fmt.Errorf("--from-sqlc needs a sqlc.yaml or sqlc.json: %w", err)
 	}
 	queries, schema := []string{"queries"}, []string{}
 	add := func(list *[]string, paths []string) {

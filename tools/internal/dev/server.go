@@ -6,13 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http/httputil"
 	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 )
 
@@ -26,13 +26,28 @@ type server struct {
 	tools  json.RawMessage
 }
 
-// startLog keeps what a server says until it has started, since that is the reason if it does not.
-type startLog struct{ text []byte }
+// startLog holds back what a server says until it has started, since that is the reason if it does not.
+type startLog struct {
+	mu      sync.Mutex
+	held    []byte
+	started bool
+}
 
 func (l *startLog) Write(text []byte) (int, error) {
-	const mostKept = 16 << 10
-	l.text = append(l.text, text[:min(len(text), mostKept-len(l.text))]...)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.started {
+		return os.Stderr.Write(text)
+	}
+	l.held = append(l.held, text...)
 	return len(text), nil
+}
+
+func (l *startLog) release() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.started = true
+	_, _ = os.Stderr.Write(l.held)
 }
 
 func startServer(ctx context.Context, dir string, build int) (_ *server, err error) {
@@ -58,7 +73,7 @@ func startServer(ctx context.Context, dir string, build int) (_ *server, err err
 func (s *server) serve(ctx context.Context) error {
 	var log startLog
 	s.process = exec.CommandContext(context.WithoutCancel(ctx), s.binary, "serve", "--http")
-	s.process.Env, s.process.Stderr = append(os.Environ(), "MCP_PORT=0"), io.MultiWriter(os.Stderr, &log)
+	s.process.Env, s.process.Stderr = append(os.Environ(), "MCP_PORT=0"), &log
 	// In its own group, it gets Ctrl-C once, from here. A second would cut its clean-up short.
 	s.process.SysProcAttr = childAttributes()
 	output, err := s.process.StdoutPipe()
@@ -73,8 +88,9 @@ func (s *server) serve(ctx context.Context) error {
 	target, err := url.Parse(strings.TrimSuffix(address, "/mcp"))
 	if !started || err != nil {
 		_ = s.process.Wait()
-		return fmt.Errorf("the server did not start: %s", log.text)
+		return fmt.Errorf("the server did not start: %s", log.held)
 	}
+	log.release()
 	s.banner, s.proxy = banner, &httputil.ReverseProxy{Rewrite: func(request *httputil.ProxyRequest) {
 		// The server's own checks must see the request as it came.
 		request.SetURL(target)

@@ -58,10 +58,10 @@ func TestTheTutorial(t *testing.T) {
 	db, _ := lab.ownCluster(t)
 	db.sql(t, "CREATE DATABASE shop")
 	script := "set -eo pipefail\nexec 2>&1\n" + strings.Join(codeBlocks(t, "docs/tutorial.md", "sh"), "")
-	said := run(t, t.TempDir(), withSqlcarteOnPath(t)+":"+installation.Dir, "SQLCARTE_SOURCE="+testkit.Root(),
+	said := run(t, t.TempDir(), withSqlcarteOnPath(t)+":"+installation.Dir,
 		"OWNER_URL="+strings.Replace(db.owner, "/postgres?", "/shop?", 1), "AGENT_URL="+strings.Replace(db.as("agent"), "/postgres?", "/shop?", 1),
 		"GIT_CONFIG_GLOBAL=/dev/null", "GIT_AUTHOR_NAME=test", "GIT_COMMITTER_NAME=test", "EMAIL=test@example.com",
-		"bash", "-c", `sqlcarte() { if [ "$1" = init ]; then command sqlcarte "$@" --source "$SQLCARTE_SOURCE"; else command sqlcarte "$@"; fi; }`+"\n"+script)
+		"bash", "-c", script)
 	for line := range strings.Lines(strings.Join(codeBlocks(t, "docs/tutorial.md", "text"), "")) {
 		require.Contains(t, said, line)
 	}

@@ -61,7 +61,8 @@ func TestMigrations(t *testing.T) {
 func TestDoctor(t *testing.T) {
 	t.Parallel()
 	db := demo.fresh(t)
-	require.NotContains(t, db.run(t, "doctor"), "fix:")
+	require.NotContains(t, db.run(t, "doctor", "--toolsets", "inventory"), "fix:")
+	require.Contains(t, db.run(t, "doctor"), "may need more privileges than could be checked, for cancel_booking, get_week_schedule\n")
 	db.sql(t, "CREATE ROLE patient LOGIN;"+db.run(t, "grants", "patient")+"REVOKE SELECT (email) ON users FROM patient; ALTER TABLE products DROP stock")
 	said := db.runFailing(t, "doctor", "DATABASE_URL="+db.as("patient"))
 	require.Contains(t, said, "FAIL  list_users needs privileges that the role patient lacks\n      fix: GRANT SELECT (email) ON TABLE public.users TO patient;\n")

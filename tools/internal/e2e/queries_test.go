@@ -37,6 +37,7 @@ func TestQueriesAsDBAsWriteThem(t *testing.T) {
 		example{"recursive", `{"id":"9007199254740993","limit":1}`, rows(`{"id":"9007199254740993","name":"Odd"}`, `{"id":2,"name":"Bo"}`)},
 		example{"from_view", `{"name":"Odd"}`, rows(`{"name":"Odd","title":null}`)},
 		example{"table_function", `{"floor":15}`, rows(`{"title":"B","price":20.00}`)},
+		example{"named_arguments", `{"at_least":15,"b":2}`, rows(`{"title":"B"}`)},
 		example{"embedded", `{"id":"9007199254740993"}`, `{"a":{"id":"9007199254740993","name":"Odd","boss_id":2,"size":null},` +
 			`"b":{"id":null,"author_id":null,"title":null,"price":null,"copies":null,"note":null},"extra":1}`},
 		example{"type", `{"type":"t","func":1,"range":7}`, `{"type":"t","func":1,"名前":"名","Mixed \"Case\"":"m","select":"2024-02-29","range":7}`},
@@ -123,4 +124,12 @@ func TestGoToolsTakeTheSamePath(t *testing.T) {
 		}
 	}
 	requirePrefix(t, "forbidden", db.serve(t).call(t, "by_hand", `{"do":"read"}`))
+}
+
+func TestAMissingPrivilegeIsNoBadArgument(t *testing.T) {
+	t.Parallel()
+	db := lab.fresh(t)
+	db.sql(t, `CREATE FUNCTION allowed(int) RETURNS bool LANGUAGE plpgsql AS 'BEGIN RETURN true; END'; REVOKE ALL ON FUNCTION allowed FROM PUBLIC;
+		ALTER DOMAIN positive ADD CHECK (allowed(VALUE))`)
+	requirePrefix(t, "forbidden", db.serve(t).call(t, "restock", `{"author_id":2,"copies":5}`))
 }

@@ -103,8 +103,10 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 func TestPrivileges(t *testing.T) {
 	t.Parallel()
 	out, err := generate(t, map[string]string{
-		"schema/1.sql": `CREATE SCHEMA app; CREATE TABLE app.t (id serial PRIMARY KEY, a text, b text, c text); CREATE TABLE app.members (name text, secret text);
-			ALTER TABLE app.t ENABLE ROW LEVEL SECURITY; CREATE POLICY p ON app.t USING (a IN (SELECT name FROM app.members));
+		"schema/1.sql": `CREATE SCHEMA app; CREATE FUNCTION app.indexed(text) RETURNS int IMMUTABLE RETURN 1; CREATE FUNCTION app.checked(text) RETURNS bool RETURN true;
+			CREATE DOMAIN app.word AS text CHECK (app.checked(VALUE));
+			CREATE TABLE app.t (id serial PRIMARY KEY, a app.word, b text, c text); CREATE TABLE app.members (name text, secret text);
+			CREATE INDEX ON app.t (app.indexed(c)); ALTER TABLE app.t ENABLE ROW LEVEL SECURITY; CREATE POLICY p ON app.t USING (a IN (SELECT name FROM app.members));
 			CREATE FUNCTION app.opaque() RETURNS text LANGUAGE plpgsql AS 'BEGIN RETURN 1; END';`,
 		"queries/q.sql": "-- name: Put :one\n-- d\nINSERT INTO app.t (a) VALUES (app.opaque()) ON CONFLICT (id) DO UPDATE SET b = excluded.a RETURNING id;",
 	})
@@ -119,6 +121,7 @@ func TestPrivileges(t *testing.T) {
 	require.Equal(t, []string{
 		"GRANT USAGE ON SCHEMA app TO r;", "GRANT SELECT (name) ON TABLE app.members TO r;", "GRANT INSERT (a) ON TABLE app.t TO r;",
 		"GRANT SELECT (a, id) ON TABLE app.t TO r;", "GRANT UPDATE (b) ON TABLE app.t TO r;", "GRANT USAGE ON SEQUENCE app.t_id_seq TO r;",
+		"GRANT EXECUTE ON ROUTINE app.checked(text) TO r;", "GRANT EXECUTE ON ROUTINE app.indexed(text) TO r;",
 		"GRANT EXECUTE ON ROUTINE app.opaque() TO r;", "the body of app.opaque()",
 	}, grants)
 }

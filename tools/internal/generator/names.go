@@ -38,7 +38,11 @@ func checkNames(queries []*annotate.Query) {
 			query.Report.Warn(at, fmt.Sprintf("the tool's name has %d characters, and clients add a prefix to it", len(name)), "keep it to 40, with @tool if need be")
 		}
 		if query.Contract.Description == "" && !query.Contract.Internal {
-			query.Report.Warn(query.Name, name+" has no description, so a model cannot tell when to use it", "add a comment line directly below this one")
+			fix := "add a comment line directly below this one"
+			if query.Source.Adopted {
+				fix = "write one after its name in " + layout.PicksFile
+			}
+			query.Report.Warn(query.Name, name+" has no description, so a model cannot tell when to use it", fix)
 		}
 		if byName[name] = query; query.Contract.Resource != "" {
 			checkOverlap(query, resources)

@@ -120,7 +120,8 @@ func (s *Set) Baseline(ctx context.Context, url string) (names []string, err err
 		if err != nil {
 			return err
 		}
-		if len(found.With(Pending)) < len(found) {
+		// A baseline that was read from this database again may replace its own record.
+		if slices.ContainsFunc(found, func(entry Entry) bool { return entry.State != Pending && !entry.migration.Baseline }) {
 			return errors.New("this database already has migrations on record, so it needs no baseline: see migrate status")
 		}
 		provider, err := s.provider(db)
@@ -135,7 +136,8 @@ func (s *Set) Baseline(ctx context.Context, url string) (names []string, err err
 			for _, migration := range migrations {
 				migration.Baseline = true
 				names = append(names, migration.File.Path)
-				if _, err := tx.ExecContext(ctx, "INSERT INTO goose_db_version (version_id, is_applied) VALUES ($1, true)", migration.Version); err != nil {
+				if _, err := tx.ExecContext(ctx, `INSERT INTO goose_db_version (version_id, is_applied)
+					SELECT $1::bigint, true WHERE NOT EXISTS (SELECT FROM goose_db_version WHERE version_id = $1::bigint AND is_applied)`, migration.Version); err != nil {
 					return err
 				}
 				if err := migration.record(ctx, tx); err != nil {

@@ -78,6 +78,11 @@ func (s Status) With(state State) Status {
 	return slices.DeleteFunc(slices.Clone(s), func(entry Entry) bool { return entry.State != state })
 }
 
+// ManagedElsewhere reports whether the migrations are all adopted, and some other tool applies them to this database.
+func (s Status) ManagedElsewhere() bool {
+	return len(s) > 0 && !slices.ContainsFunc(s, func(entry Entry) bool { return entry.State != Pending || !entry.migration.Adopted })
+}
+
 // Status compares the database with the migrations. Unlike goose's own, it creates nothing.
 func (s *Set) Status(ctx context.Context, url string) (Status, error) {
 	db, err := open(url)

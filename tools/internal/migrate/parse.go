@@ -14,6 +14,9 @@ import (
 // BaselineMark is the comment that marks a migration as the record of a database that already existed.
 const BaselineMark = "-- sqlcarte:baseline"
 
+// AdoptedMark ends the server's copy of a migration that belongs to another project.
+const AdoptedMark = "-- sqlcarte:adopted"
+
 // Script is a file's statements.
 //
 // goose's own reader fails on "$$" bodies and on a missing last semicolon, and gives no positions,
@@ -23,6 +26,7 @@ type Script struct {
 	Up, Down      []diag.Span
 	NoTransaction bool
 	Baseline      bool
+	Adopted       bool
 }
 
 var (
@@ -56,6 +60,8 @@ func Parse(file *diag.File, report *diag.List) Script {
 			}
 		case token.Kind == sqltext.LineComment && strings.TrimSpace(token.Text) == BaselineMark:
 			script.Baseline = true
+		case token.Kind == sqltext.LineComment && token.Text == AdoptedMark:
+			script.Adopted = true
 		case token.Kind != sqltext.LineComment || match == nil:
 			pending = append(pending, token)
 		default:

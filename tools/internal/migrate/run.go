@@ -127,16 +127,23 @@ func located(err error, statement diag.Span) error {
 	if tokens := sqltext.Lex(text[start:]); len(tokens) > 0 && start > 0 {
 		at.End = at.Start + tokens[0].End()
 	}
+	for _, token := range sqltext.Lex(text) {
+		if start, end, found := token.OddSpace(); found {
+			return diag.Diagnostic{At: statement.File.Span(statement.Start+start, statement.Start+end), Cause: sqltext.OddSpaceCause, Fix: sqltext.OddSpaceFix}
+		}
+	}
 	return diag.Diagnostic{At: at, Cause: refusal.Message, Fix: fixFor(refusal, sqltext.Lex(text))}
 }
 
 func fixFor(refusal *pgconn.PgError, statement []sqltext.Token) string {
-	const undefinedObject, syntaxError, undefinedFile, notSupported = "42704", "42601", "58P01", "0A000"
+	const undefinedObject, syntaxError, undefinedFile, notSupported, duplicateTable = "42704", "42601", "58P01", "0A000", "42P07"
 	switch {
 	case len(statement) > 1 && statement[1].Is("extension") && (refusal.Code == undefinedFile || refusal.Code == notSupported):
 		return "install the extension on this machine, or set SQLCARTE_SCRATCH_URL to a server that has it"
 	case refusal.Code == undefinedObject && strings.HasPrefix(refusal.Message, "role "):
 		return fmt.Sprintf("create the role: in %s/ for throwaway and embedded databases, and by hand on any other server", RolesDir)
+	case refusal.Code == duplicateTable:
+		return "rename it; or, if this is a database that already has the schema, run migrate baseline"
 	case refusal.Hint != "":
 		return refusal.Hint
 	case refusal.Detail != "":

@@ -56,7 +56,7 @@ func Container(value []byte, open byte) ([]byte, bool) {
 func (t array) Decode(value []byte) (string, error) {
 	elements, ok := Container(value, '[')
 	if !ok {
-		return "", errors.New("must be an array")
+		return "", errors.New("must be a JSON array, in square brackets")
 	}
 	var literal strings.Builder
 	shape, err := t.decodeLevel(&literal, elements)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -56,13 +57,14 @@ func publishedVersion() string {
 	return ""
 }
 
-// nearbySource looks beside the binary, as in a release, and above it and the working directory, as in a checkout.
+// nearbySource looks beside the binary, as in a release, and then for the checkout that it was built from or is run in.
 func nearbySource() string {
 	binary, _ := os.Executable()
 	binary, _ = filepath.EvalSymlinks(binary)
 	working, _ := os.Getwd()
-	for _, dir := range []string{filepath.Dir(binary), working} {
-		for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	_, builtFrom, _, _ := runtime.Caller(0)
+	for _, dir := range []string{filepath.Dir(binary), builtFrom, working} {
+		for ; filepath.IsAbs(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 			for _, below := range []string{".", "source", copyDir} {
 				if isSource(filepath.Join(dir, below)) {
 					return filepath.Join(dir, below)

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
 	"github.com/joho/godotenv"
 
 	"github.com/sqlcarte/sqlcarte/tools/internal/diag"
@@ -77,6 +78,12 @@ func checkAssignment(name, written string, variables map[string]string) string {
 	// A misspelt MCP_BEARER_TOKEN would leave the server open.
 	if upper := strings.ToUpper(name); !slices.Contains(known, name) && (strings.HasPrefix(upper, "MCP_") || slices.Contains(known, upper)) {
 		return name + " is not a setting: " + diag.Suggest(name, known)
+	}
+	// A misspelt DATABASE_URL would send writes to the embedded database.
+	const mostTypos = 2
+	if nearest, _ := diag.Nearest(name, known); !slices.Contains(known, name) && variables[nearest] == "" && nearest != "" &&
+		levenshtein.ComputeDistance(strings.ToUpper(name), nearest) <= mostTypos {
+		return fmt.Sprintf("%s is not a setting: did you mean %q?", name, nearest)
 	}
 	// godotenv replaces a $NAME that the file does not define with nothing, which would cut a password short.
 	written, _, _ = strings.Cut(written, " #")

@@ -22,6 +22,7 @@ func TestDotenv(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"MCP_BEARER_TOKN=hunter2":           `.env:1: MCP_BEARER_TOKN is not a setting: did you mean "MCP_BEARER_TOKEN"?`,
+		"DATABSE_URL=hunter2":               `did you mean "DATABASE_URL"?`,
 		"database_url=hunter2":              `did you mean "DATABASE_URL"?`,
 		"\nMCP_SECRET=hunter2$MORE":         ".env:2: MCP_SECRET has a $",
 		"MCP_PORT=1\nMCP_SECRET='hunter2\n": ".env:2: this line is not NAME=value",

@@ -43,6 +43,12 @@ func (q *Query) readBody(tokens []sqltext.Token) {
 		q.Report.Add(file.Span(tokens[last].Start, tokens[last].Start+1), "this quote or comment is never closed", "close it")
 		return
 	}
+	for _, token := range tokens {
+		if start, end, found := token.OddSpace(); found {
+			q.Report.Add(file.Span(start, end), sqltext.OddSpaceCause, sqltext.OddSpaceFix)
+			return
+		}
+	}
 	statements := sqltext.Split(tokens)
 	if len(statements) == 0 {
 		q.Report.Add(q.Name, "this query has no SQL", "write its statement below its comments")

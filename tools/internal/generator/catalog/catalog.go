@@ -47,6 +47,8 @@ type Type struct {
 	Base, Element, Relation  uint32
 	Modifier                 int32
 	Labels                   []string
+	// Checks are the trees of a domain's constraints.
+	Checks []string
 	// HasDefault is set for a domain with a default.
 	HasDefault bool
 }
@@ -59,7 +61,7 @@ type Relation struct {
 	RowSecurity, SecurityInvoker bool
 	// Inherited is set when it has children that are not partitions, which may allow nulls where it does not.
 	Inherited bool
-	// Definition is a view's tree. Policies and Checks are expressions' trees.
+	// Definition is a view's tree. Policies and Checks are expressions' trees, and Checks include those of indexes.
 	Definition       string
 	Policies, Checks []string
 	Triggers         []Trigger

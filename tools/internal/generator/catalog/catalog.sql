@@ -55,6 +55,7 @@ SELECT json_build_object(
             'Extension', ('pg_type'::regclass::oid, t.oid) IN (TABLE extension_member),
             'Base', typbasetype::int8, 'Modifier', typtypmod, 'Relation', typrelid::int8, 'HasDefault', typdefaultbin IS NOT NULL,
             'Element', CASE WHEN typinput = 'array_in'::regproc THEN typelem::int8 END,
+            'Checks', CASE WHEN typtype = 'd' THEN (SELECT json_agg(conbin::text) FROM pg_constraint WHERE contypid = t.oid AND contype = 'c') END,
             'Labels', (SELECT json_agg(enumlabel ORDER BY enumsortorder) FROM pg_enum WHERE enumtypid = t.oid)))
         FROM pg_type t JOIN pg_namespace n ON n.oid = typnamespace
         LEFT JOIN note ON (classoid, objoid) = ('pg_type'::regclass, t.oid)),
@@ -69,7 +70,9 @@ SELECT json_build_object(
             'HasRules', EXISTS (SELECT FROM pg_rewrite WHERE ev_class = c.oid AND ev_type <> '1'),
             'Policies', (SELECT json_agg(tree::text) FROM pg_policy, unnest(ARRAY[polqual::text, polwithcheck::text]) AS tree
                 WHERE polrelid = c.oid AND tree IS NOT NULL),
-            'Checks', (SELECT json_agg(conbin::text) FROM pg_constraint WHERE conrelid = c.oid AND contype = 'c'),
+            'Checks', (SELECT json_agg(tree) FROM (
+                SELECT conbin::text AS tree FROM pg_constraint WHERE conrelid = c.oid AND contype = 'c'
+                UNION ALL SELECT unnest(ARRAY[indexprs::text, indpred::text]) FROM pg_index WHERE indrelid = c.oid) AS trees WHERE tree IS NOT NULL),
             'Triggers', (SELECT json_agg(json_build_object('Name', tgname, 'Routine', tgfoid::int8, 'Events', tgtype))
                 FROM pg_trigger WHERE tgrelid = c.oid AND NOT tgisinternal)))
         FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace LEFT JOIN columns ON attrelid = c.oid

@@ -69,6 +69,8 @@ func (d *Describer) Describe(ctx context.Context, query *annotate.Query) (*State
 	d.deriveColumns(ctx, statement)
 	d.deriveNeeds(statement)
 	checkRules(statement)
+	checkQuotedParameters(statement)
+	checkSortKeys(statement)
 	return statement, nil
 }
 
@@ -90,6 +92,11 @@ func (d *Describer) typeList(oids []uint32) string {
 		names[i] = d.catalog.Types[oid].Qualified()
 	}
 	return strings.Join(names, ", ")
+}
+
+// ParamType is the qualified name of a parameter's type, by its number.
+func (d *Describer) ParamType(s *Statement, number int) string {
+	return d.typeList(s.description.ParamOIDs[number-1 : number])
 }
 
 // treeOf gets the analysed statement by making it the body of a function, which is never run.

@@ -71,11 +71,31 @@ func (n *needs) scan(tree *nodetree.Node, view *catalog.Relation, asCaller bool)
 		if relation := n.catalog.Relations[node.OID("relid")]; relation != nil && relation != view && !relation.BuiltIn() {
 			n.relation(relation, node, asCaller)
 		}
+		if node.Is("COERCETODOMAIN", "PARAM") {
+			n.domain(max(node.OID("resulttype"), node.OID("paramtype")))
+		}
 		for _, field := range []string{"funcid", "opfuncid", "aggfnoid", "winfnoid"} {
 			if routine := n.catalog.Routines[node.OID(field)]; routine != nil {
 				n.routine(routine, tree.First().Is("QUERY") && view == nil)
 				n.sequence(routine, node.Nth("args", 1))
 			}
+		}
+	}
+}
+
+// domain scans the checks that making a value of a type runs.
+func (n *needs) domain(oid uint32) {
+	t := n.catalog.Types[oid]
+	if t == nil || !t.Users() || !n.first("domain", t.Object, nil) {
+		return
+	}
+	for _, check := range t.Checks {
+		n.scan(n.parsed(check), nil, true)
+	}
+	n.domain(max(t.Base, t.Element))
+	if composite := n.catalog.Relations[t.Relation]; composite != nil {
+		for _, field := range composite.Columns {
+			n.domain(field.Type)
 		}
 	}
 }

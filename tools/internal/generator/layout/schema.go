@@ -92,6 +92,9 @@ func (p *Project) addMigrations(files []*diag.File, undo map[string]*diag.File) 
 			migration.Down = migrate.Parse(undo[upName], p.report).Up
 			text = "-- +goose Up\n" + text + "\n-- +goose Down\n" + undo[upName].Text
 		}
+		if !filepath.IsLocal(file.Path) {
+			text += "\n" + migrate.AdoptedMark + "\n"
+		}
 		p.Schema.Migrations = append(p.Schema.Migrations, migration)
 		p.keepCopy(file, path.Join(migrate.SchemaDir, SafeName(stem)), text)
 	}

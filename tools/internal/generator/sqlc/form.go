@@ -26,6 +26,8 @@ const (
 	numbered
 	// rowless is numbered and :exec, so sqlc writes no row struct. No call ever scans into one.
 	rowless
+	// cast is rowless, and gives each parameter its type. sqlc cannot find one for an argument such as a => $1.
+	cast
 	hopeless
 )
 
@@ -96,7 +98,7 @@ func fileStem(sourceName string) string {
 var goSafeParameter = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]*$`)
 
 // text is the query as sqlc is to read it.
-func (m *Method) text() string {
+func (m *Method) text(describer *describe.Describer) string {
 	taken, names := map[string]bool{}, make([]string, len(m.Body.Parameters))
 	for i, parameter := range m.Body.Parameters {
 		if names[i] = "arg"; goSafeParameter.MatchString(parameter.Name) {
@@ -113,6 +115,8 @@ func (m *Method) text() string {
 				macro = "narg"
 			}
 			piece.Text = fmt.Sprintf("sqlc.%s('%s')", macro, names[piece.Parameter-1])
+		case piece.Parameter > 0 && m.form == cast:
+			piece.Text = "(" + piece.Text + "::" + describer.ParamType(m.Statement, piece.Parameter) + ")"
 		case piece.Embed != "" && m.form == named:
 			piece.Text = "sqlc.embed(" + sqltext.Identifier(piece.Embed) + ")"
 		case piece.Embed != "":
@@ -123,7 +127,7 @@ func (m *Method) text() string {
 		}
 	}
 	command := m.Command
-	if m.form == rowless {
+	if m.form >= rowless {
 		command = "exec"
 	}
 	header := append([]string{"name: " + m.GoName + " :" + command}, m.SqlcTags...)

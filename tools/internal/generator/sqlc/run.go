@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"os/exec"
@@ -44,7 +45,10 @@ func (c *Compiler) run(ctx context.Context, methods []*Method) (files map[string
 	output, err := command.CombinedOutput()
 	faults = map[*Method]string{}
 	if err == nil {
-		files, err = readFiles(filepath.Join(dir, "db"))
+		// After some faults of its own, sqlc writes nothing and still reports success.
+		if files, err = readFiles(filepath.Join(dir, "db")); errors.Is(err, fs.ErrNotExist) {
+			return nil, faults, "it wrote nothing", nil
+		}
 		return files, faults, "", err
 	}
 	if _, exited := errors.AsType[*exec.ExitError](err); !exited || ctx.Err() != nil || bytes.Contains(output, []byte("sqlc.yaml")) || bytes.Contains(output, []byte("schema.sql:")) {
@@ -68,7 +72,7 @@ func (c *Compiler) writeInput(dir string, methods []*Method) (map[string][]place
 	input := map[string][]byte{sqlcconfig.Name: config, "schema.sql": []byte(c.Schema)}
 	places, lines := map[string][]placed{}, map[string]int{}
 	for _, method := range methods {
-		name, text := "queries/"+method.File+".sql", method.text()
+		name, text := "queries/"+method.File+".sql", method.text(c.Describer)
 		places[method.File] = append(places[method.File], placed{lines[method.File] + 1, method})
 		input[name] = append(input[name], text...)
 		lines[method.File] += strings.Count(text, "\n")

@@ -164,11 +164,19 @@ func (m *Method) adoptOrder() {
 }
 
 func (m *Method) refuse(cause string) {
-	for i, piece := range m.Pieces[1:] {
-		if piece.Is("*") && m.Pieces[i].Is("select", "distinct", "returning", ",", ".") {
+	for i, piece := range m.Pieces {
+		startsValue := i > 0 && m.Pieces[i-1].Is("select", "distinct", "returning", ",", ".", "(", "where", "=")
+		switch {
+		case piece.Is("*") && startsValue && !m.Pieces[i-1].Is("("):
 			m.Report.Add(piece.At, "sqlc cannot expand this *", "list the columns instead")
-			return
+		case piece.Is("table"):
+			m.Report.Add(piece.At, "sqlc cannot read TABLE", "write SELECT * FROM")
+		case piece.Is("@") && startsValue:
+			m.Report.Add(piece.At, "sqlc takes this @ for a parameter", "write abs(…)")
+		default:
+			continue
 		}
+		return
 	}
 	m.Report.Add(m.Name, "PostgreSQL accepts this statement, but sqlc does not: "+cause, "move the SQL into a view or a function in a migration, and select from that")
 }

@@ -4,12 +4,15 @@ import (
 	"bufio"
 	"context"
 	"fmt"
+	"log/slog"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sqlcarte/sqlcarte/tools/internal/failure"
 	"github.com/sqlcarte/sqlcarte/tools/internal/rawjson"
+	"github.com/sqlcarte/sqlcarte/tools/internal/server/caller"
 	"github.com/sqlcarte/sqlcarte/tools/internal/server/service"
 	"github.com/sqlcarte/sqlcarte/tools/internal/terminal"
 )
@@ -25,6 +28,10 @@ func (a *app) callCommand() *cobra.Command {
 	asJSON := command.Flags().Bool("json", false, "print the structured result, and not the text")
 	yes := command.Flags().BoolP("yes", "y", false, "answer yes to the tool's confirmation")
 	command.RunE = a.run(func(ctx context.Context, command *cobra.Command, words []string) error {
+		// The person at the shell sees the outcome, so the log has only what that leaves out.
+		if os.Getenv("MCP_LOG_LEVEL") == "" {
+			a.Log = newLog(slog.LevelWarn)
+		}
 		tools, err := service.New(a.Options)
 		if err != nil {
 			return err
@@ -42,6 +49,9 @@ func (a *app) callCommand() *cobra.Command {
 		switch result := tools.Call(ctx, request); {
 		case result.Failure != nil:
 			command.PrintErrln(terminal.Plain(result.Failure.Error()))
+			if result.Failure.Code == failure.Forbidden && a.Settings.Caller == caller.Nobody {
+				command.PrintErrln(`To call as someone, set MCP_CALLER='{"sub":"alice"}'.`)
+			}
 			return terminal.ErrShown
 		case *asJSON:
 			command.Println(string(result.JSON))

@@ -6,11 +6,13 @@ import (
 	"errors"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sqlcarte/sqlcarte/tools/internal/contract"
+	"github.com/sqlcarte/sqlcarte/tools/internal/manifest"
 	"github.com/sqlcarte/sqlcarte/tools/internal/migrate"
 	"github.com/sqlcarte/sqlcarte/tools/internal/server/database"
 	"github.com/sqlcarte/sqlcarte/tools/internal/server/embedded"
@@ -61,12 +63,27 @@ func (a *app) run(act action) func(*cobra.Command, []string) error {
 		if a.Settings, err = settings.Load(dir); err != nil {
 			return err
 		}
-		a.Log = slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: a.Settings.LogLevel}))
+		a.Log = newLog(a.Settings.LogLevel)
+		warnIfStale(command, dir)
 		err = act(command.Context(), command, arguments)
 		for _, v := range slices.Backward(a.cleanups) {
 			err = errors.Join(err, v())
 		}
 		return err
+	}
+}
+
+func newLog(level slog.Level) *slog.Logger {
+	return slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
+}
+
+// warnIfStale is for the person who ran make gen, and then a server that was built before it.
+func warnIfStale(command *cobra.Command, projectDir string) {
+	path, _ := os.Executable()
+	binary, binaryErr := os.Stat(path)
+	generated, err := os.Stat(filepath.Join(projectDir, "gen", manifest.FileName))
+	if binaryErr == nil && err == nil && generated.ModTime().After(binary.ModTime()) {
+		command.PrintErrln("This server was built before gen/ last changed: run make server.")
 	}
 }
 

@@ -3,6 +3,7 @@ package command
 import (
 	"context"
 	"errors"
+	"os"
 	"slices"
 	"strings"
 
@@ -33,7 +34,10 @@ func (a *app) grantsCommand() *cobra.Command {
 		}
 		command.Printf("-- The least privileges for %s. The role must exist, and be able to connect.\n", diag.Count(tools.ToolCount(), "tool"))
 		for _, line := range grantLines(tools.Tools, role) {
-			command.Println(line)
+			// Piped into psql, a comment would never be seen.
+			if command.Println(line); strings.HasPrefix(line, "--") && !isTerminal(os.Stdout) {
+				command.PrintErrln(strings.TrimPrefix(line, "-- "))
+			}
 		}
 		return nil
 	})
@@ -59,4 +63,9 @@ func grantLines(tools []*service.Tool, role string) (lines []string) {
 		lines = append(lines, "-- Cannot see inside "+terminal.OneLine(need.Unseen)+": grant by hand what it needs (for "+strings.Join(users, ", ")+").")
 	}
 	return lines
+}
+
+func isTerminal(file *os.File) bool {
+	info, err := file.Stat()
+	return err == nil && info.Mode()&os.ModeCharDevice != 0
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/spf13/cobra"
 
 	"github.com/sqlcarte/sqlcarte/tools/internal/cluster"
@@ -28,7 +29,11 @@ func (a *app) migrateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			const insufficientPrivilege = "42501"
 			lines, err := change(ctx, schema)
+			if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == insufficientPrivilege {
+				err = fmt.Errorf("%w: set DATABASE_MIGRATE_URL to the owner's connection", err)
+			}
 			if len(lines) == 0 && err == nil {
 				lines = []string{nothing}
 			}

@@ -71,8 +71,17 @@ func (a *app) serveHTTP(ctx context.Context, command *cobra.Command, tools *serv
 		return err
 	}
 	command.Printf("Serving %s at %s/mcp\n", diag.Count(tools.ToolCount(), "tool"), url)
+	command.Println("They use", a.databaseInWords()+".")
 	command.Println("To connect, give a client that URL, or paste in what `bin/server config CLIENT` prints. Ctrl-C stops the server.")
 	return routes.Serve(ctx, listener)
+}
+
+func (a *app) databaseInWords() string {
+	config, err := migrate.ParseURL(a.toolURL)
+	if a.embedded != nil || err != nil {
+		return "the embedded database, since DATABASE_URL names no other"
+	}
+	return "the database " + config.Database + " on " + config.Host
 }
 
 // start does not wait for a database of the user's own, which may be down.

@@ -24,6 +24,10 @@ func (e Exam) checkMigrations(ctx context.Context, report reporter) {
 		report(Finding{Warn, "this role cannot read which migrations were applied", fixUnreadable})
 		return
 	}
+	if status.ManagedElsewhere() {
+		report(Finding{OK, "migrations are left to the project that they were adopted from", ""})
+		return
+	}
 	fixPending := "run bin/server migrate up"
 	if len(status.With(migrate.Pending)) == len(status) {
 		fixPending = "run bin/server migrate baseline if the database already has this schema, and otherwise bin/server migrate up"
@@ -34,7 +38,7 @@ func (e Exam) checkMigrations(ctx context.Context, report reporter) {
 		case migrate.Pending:
 			report(Finding{Fail, "the migration " + entry.Name + " is pending", fixPending})
 		case migrate.Edited:
-			report(Finding{Fail, "the migration " + entry.Name + " was edited after it was applied", "undo the edit, and put the change in a new migration"})
+			report(Finding{Fail, "the migration " + entry.Name + " was edited after it was applied", "undo the edit, and put the change in a new migration; for a baseline that was read anew, run bin/server migrate baseline"})
 		case migrate.Unknown:
 			report(Finding{Warn, "the database is ahead of this binary: it has " + entry.Name, "deploy the build that has that migration"})
 		default:

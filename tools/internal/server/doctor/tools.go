@@ -21,9 +21,13 @@ import (
 // checkTools prepares each statement, and runs none.
 func (e Exam) checkTools(ctx context.Context, conn *pgx.Conn, report reporter) {
 	roles, sound := e.roles(ctx, conn), 0
+	var partlySeen []string
 	for _, tool := range e.Service.Tools {
 		if tool.IsGo() {
 			continue
+		}
+		if slices.ContainsFunc(tool.Needs, func(need contract.Privilege) bool { return need.Unseen != "" }) {
+			partlySeen = append(partlySeen, tool.Name)
 		}
 		var findings []Finding
 		usable := false
@@ -43,6 +47,10 @@ func (e Exam) checkTools(ctx context.Context, conn *pgx.Conn, report reporter) {
 			}
 			report(finding)
 		}
+	}
+	if partlySeen != nil && !e.Service.Settings.IsEmbedded() {
+		report(Finding{Warn, "a function, trigger or view may need more privileges than could be checked, for " + strings.Join(partlySeen, ", "),
+			"read the comments that bin/server grants ROLE prints, and try each of these tools once"})
 	}
 	if sound > 0 {
 		report(Finding{OK, diag.Count(sound, "statement") + " checked for columns and privileges", ""})

@@ -66,7 +66,7 @@ func (d *Database) ToolURL() string { return d.URL(toolRole, databaseName) }
 func (d *Database) Prepare(ctx context.Context, schema *migrate.Set, log *slog.Logger) error {
 	found, err := schema.Up(ctx, d.OwnerURL())
 	if errors.Is(err, migrate.ErrEdited) {
-		return fmt.Errorf("%w to the embedded database: undo the edit and add a new migration, or run make reset, which deletes the embedded database's rows", err)
+		return fmt.Errorf("%w to the embedded database: undo the edit and add a new migration, or stop every server and run make reset, which deletes its rows", err)
 	}
 	if err != nil {
 		return err

@@ -77,7 +77,7 @@ func (s *Service) explainRefusal(refusal *database.Refusal, tool *Tool) *failure
 	if sentence := s.constraintSentence(refusal); sentence != "" {
 		return failure.New(known.Code, sentence)
 	}
-	if match := boundParameter.FindStringSubmatch(refusal.Where); match != nil && refusal.Binding {
+	if match := boundParameter.FindStringSubmatch(refusal.Where); match != nil && refusal.Binding && known.Code != failure.Forbidden && known.Code != failure.Timeout {
 		if number, _ := strconv.Atoi(match[1]); number >= 1 && number <= len(tool.Params) {
 			return explainValue(&tool.Params[number-1], refusal.Code)
 		}

@@ -104,3 +104,8 @@ UPDATE books SET price = price - 1 WHERE sqlc.narg(title)::text IS NULL OR title
 -- Markdown.
 -- @format markdown
 SELECT sqlc.arg(text)::text AS "a|b", NULL::int AS nothing
+;
+
+-- name: NamedArguments :many
+-- A function's arguments by name.
+SELECT title FROM books_over(floor => sqlc.arg(at_least)) AS books WHERE add_up(b => sqlc.arg(b), a => 1) = 3

@@ -16,3 +16,5 @@ END $$;
 
 CREATE SCHEMA "Склад";
 DO $$ BEGIN CREATE TABLE "Склад"."Odd Names" ("type" text NOT NULL, "func" integer, "名前" text, "Mixed ""Case""" text, "select" date); END $$
+;
+CREATE FUNCTION add_up(a integer, b integer) RETURNS integer LANGUAGE sql AS 'SELECT a + b'
