@@ -17,7 +17,7 @@ lint: ## Run golangci-lint, go vet and the type check of the console's script
 	@sh scripts/programs.sh node clients
 	$(GOLANGCI_LINT) run
 	go vet ./...
-	@. scripts/programs.env && tools/internal/e2e/clients/node_modules/.bin/tsc --allowJs --checkJs --strict --noEmit --target es2023 --types '' tools/internal/dev/console/console.js
+	@. scripts/programs.env && tools/internal/e2e/clients/node_modules/.bin/tsc --allowJs --checkJs --strict --noEmit --target es2023 tools/internal/dev/console/console.js
 
 bench: postgres ## Measure the server beside MCP Toolbox, DBHub and pgbench
 	@sh scripts/programs.sh node peers

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/sqlcarte/sqlcarte/tools/internal/cluster"
 	"github.com/sqlcarte/sqlcarte/tools/internal/diag"
@@ -39,6 +40,10 @@ func Database(ctx context.Context, address string, project *scaffold.Project, wa
 		return errors.New("--from-database needs a URL like postgres://user:password@host:5432/database")
 	}
 	conn, err := migrate.Connect(ctx, address)
+	// pgx lists every attempt, and the first is often only a server without TLS.
+	if refusal, refused := errors.AsType[*pgconn.PgError](err); refused {
+		return errors.New("the database refused the connection: " + refusal.Message)
+	}
 	if err != nil {
 		return err
 	}

@@ -51,6 +51,7 @@ func Run(ctx context.Context, dir string, out io.Writer) error {
 	if err != nil {
 		return err
 	}
+	removeOrphans(dir)
 	s := &session{dir: dir, out: out}
 	s.state.Store(&state{})
 	front := &http.Server{Handler: s.routes(), ReadHeaderTimeout: 10 * time.Second}

@@ -50,9 +50,23 @@ func (l *startLog) release() {
 	_, _ = os.Stderr.Write(l.held)
 }
 
+// binaryName holds the id of the dev process, and the build's number.
+const binaryName = ".dev-%d-%d"
+
+// removeOrphans removes the builds of a dev process that was killed.
+func removeOrphans(dir string) {
+	entries, _ := os.ReadDir(filepath.Join(dir, "bin"))
+	for _, entry := range entries {
+		var owner, build int
+		if _, err := fmt.Sscanf(entry.Name(), binaryName, &owner, &build); err == nil && errors.Is(syscall.Kill(owner, 0), syscall.ESRCH) {
+			_ = os.Remove(filepath.Join(dir, "bin", entry.Name()))
+		}
+	}
+}
+
 func startServer(ctx context.Context, dir string, build int) (_ *server, err error) {
 	// A server finds its project from its own path.
-	s := &server{binary: filepath.Join(dir, "bin", fmt.Sprintf(".dev-%d-%d", os.Getpid(), build))}
+	s := &server{binary: filepath.Join(dir, "bin", fmt.Sprintf(binaryName, os.Getpid(), build))}
 	defer func() {
 		if err != nil {
 			_ = os.Remove(s.binary)

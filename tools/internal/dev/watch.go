@@ -2,6 +2,7 @@ package dev
 
 import (
 	"context"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -33,8 +34,8 @@ func watch(ctx context.Context, dir string, changed func()) error {
 		select {
 		case <-ctx.Done():
 			return nil
-		case <-watcher.Errors:
-			// Events were lost.
+		case err := <-watcher.Errors:
+			fmt.Fprintln(os.Stderr, "A save may have been missed:", err)
 			quiet.Reset(settle)
 		case event := <-watcher.Events:
 			if matters(event) {

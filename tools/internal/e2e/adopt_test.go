@@ -32,6 +32,7 @@ func TestInitFromADatabase(t *testing.T) {
 		CREATE TABLE shop.customers (id serial PRIMARY KEY, email citext NOT NULL); INSERT INTO shop.customers (email) VALUES ('Ann@example.com');
 		CREATE FUNCTION shop.link() RETURNS text LANGUAGE plpgsql AS $$ BEGIN RETURN 'dbname=other password=hunter2'; END $$;
 		GRANT SELECT ON shop.customers TO "Sales Team"; CREATE POLICY sales ON shop.customers TO "Sales Team" USING (true)`)
+	require.Regexp(t, `(?m)^the database refused the connection: role "adoptr" does not exist\n$`, runFailing(t, filepath.Dir(dir), sqlcarte(t), "init", dir, "--source", testkit.Root(), "--from-database", db.as("adoptr")))
 	const relations = "SELECT count(*) FROM pg_class"
 	before := db.sql(t, relations)
 	require.Contains(t, initProject(t, dir, "--from-database", db.as("adopter:hunter2")), "Generated 0 tools")

@@ -32,7 +32,10 @@ func newBrowser(t *testing.T) browser {
 	require.NoError(t, chromedp.Do(ctx))
 	dialogs := chromedp.Events(ctx, page.JavascriptDialogOpening)
 	go func() {
-		for range dialogs {
+		for _, err := range dialogs {
+			if err != nil {
+				return
+			}
 			_, _ = chromedp.Call(ctx, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: true})
 		}
 	}()
@@ -87,6 +90,7 @@ func TestDevAndItsConsole(t *testing.T) {
 		"queries/notes.sql": devQueries, "schema/1.sql": "CREATE TABLE notes (id bigint NOT NULL, owner text, body text, price numeric, mood text);",
 		"schema/seed/notes.sql": "INSERT INTO notes VALUES (1, 'ann', $$" + markup + "$$, 899.50, 'calm'), (9007199254740993, 'ann', '早茶', NULL, 'cross');",
 	}))
+	save("bin/.dev-99999999-1", "left by a dev process that was killed")
 	dev := serving(t, command(t.Context(), dir, "MCP_PORT=0", sqlcarte(t), "dev"))
 	dev.await(t, "Serving 2 tools")
 

@@ -25,6 +25,10 @@ func makesAProject(t *testing.T, binary string, settings ...string) {
 	postmaster := postmasterOf(t, filepath.Join(dir, ".sqlcarte"))
 	s.stop(t, syscall.SIGINT)
 	eventually(t, "PostgreSQL to stop", func() bool { return !isRunning(postmaster) })
+
+	require.Empty(t, run(t, dir, "make", "-s", "server"))
+	require.NoError(t, testkit.WriteFiles(dir, map[string]string{"queries/more.sql": "-- name: One :one\nSELECT 1 AS n;\n"}))
+	require.Contains(t, run(t, dir, "make", "server"), "queries/more.sql has changed since make gen last ran")
 }
 
 func TestInstallFromAnArchive(t *testing.T) {

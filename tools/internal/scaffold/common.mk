@@ -4,12 +4,15 @@
 
 SCRIPTS ?= scripts
 SQLCARTE := go run ./cmd/sqlcarte
+# Git sets no useful times on gen/, so this file's says when make gen last ran.
+GENERATED := bin/.generated
 
 help: ## List these targets
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed 's/:.*## /:/' | awk -F: '{ printf "  make %-9s %s\n", $$1, $$2 }'
 
 gen: postgres ## Write gen/ from the queries and migrations
 	@go generate ./cmd/server
+	@mkdir -p bin && touch $(GENERATED)
 
 run: server ## Serve the tools over HTTP
 	@sh $(SCRIPTS)/postgres.sh --if-embedded
@@ -32,5 +35,6 @@ postgres: ## Install PostgreSQL, if this machine has none
 	@sh $(SCRIPTS)/postgres.sh
 
 server:
+	@find queries schema \( -iname '*.sql' -o -iname '*.md' \) -newer $(GENERATED) 2>/dev/null | sed -n '1s/$$/ has changed since make gen last ran, and the server is built from gen\/./p'
 	@test -x bin/server || echo 'Building the server. The first build takes a minute or two.'
 	@go build -o bin/ ./cmd/server

@@ -21,6 +21,7 @@ const drafts = new Map();
  * @param {K} tag
  * @param {Partial<HTMLElementTagNameMap[K]>} properties
  * @param {...(Node | string)} children
+ * @returns {HTMLElementTagNameMap[K]}
  */
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
