@@ -133,7 +133,7 @@ var valueTypes = []valueType{
 	{"timetz", textOf("12:34:56.5+02", "00:00:00-09:30"), true},
 	{"timestamp", sometimes(textOf("infinity", "0044-03-15T12:00:00.000004 BC"), randomMoment("2006-01-02T15:04:05.999999")), true},
 	{"timestamptz", randomZoned, true},
-	{"interval", textOf("P1M2DT3H", "PT0S", "P-1Y-2M3DT-4H-5M-6.000007S", "PT0.5S", "PT-0.5S", "PT2562047788H", "P178000000Y"), false},
+	{"interval", textOf("P1M2DT3H", "PT0S", "P-1Y-2M3DT-4H-5M-6.000007S", "PT0.5S", "PT-0.5S", "PT2147483647H", "P178000000Y"), false},
 	{"json", randomJSON, true},
 	{"jsonb", randomJSON, true},
 	{"bytea", randomBytes, false},

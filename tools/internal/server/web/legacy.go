@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"net/http"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 
@@ -10,8 +11,13 @@ import (
 	"github.com/sqlcarte/sqlcarte/tools/internal/server/protocol"
 )
 
-// mostPerStream is how many requests of one /sse client run at a time.
-const mostPerStream = 256
+const (
+	// mostPerStream is how many requests of one /sse client run at a time.
+	mostPerStream = 256
+	// lastReplyGrace keeps the stream open after its last reply. The official Go client drops a reply
+	// that it has not yet handled when the stream ends, so a committed write would look lost.
+	lastReplyGrace = time.Second
+)
 
 // legacyStream is the one response that carries every reply on the transport of 2024-11-05.
 type legacyStream struct {
@@ -42,6 +48,10 @@ func (s *Server) openLegacy(w http.ResponseWriter, r *http.Request, who *caller.
 	s.sessions.held.Remove(session.ID)
 	// When the server is stopping, the calls in flight still need the stream.
 	_ = stream.running.Acquire(ctx, mostPerStream)
+	select {
+	case <-ctx.Done():
+	case <-time.After(lastReplyGrace):
+	}
 }
 
 func (s *Server) postLegacy(w http.ResponseWriter, r *http.Request, who *caller.Caller, id string) {
