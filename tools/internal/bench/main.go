@@ -27,9 +27,9 @@ const (
 )
 
 type run struct {
-	rounds      int
-	length      time.Duration
-	chart, only string
+	rounds            int
+	length            time.Duration
+	chart, only, work string
 
 	dir, server string
 	port        int
@@ -46,6 +46,7 @@ func main() {
 	command.Flags().DurationVar(&r.length, "length", 3*time.Second, "how long one measurement lasts")
 	command.Flags().StringVar(&r.chart, "chart", "", "write a chart to this SVG `file`")
 	command.Flags().StringVar(&r.only, "only", "", "measure only these `servers`, with commas between them")
+	command.Flags().StringVar(&r.work, "work", "", "measure only the work whose name has this `text`")
 	terminal.Main(command)
 }
 
@@ -116,7 +117,7 @@ func (r *run) measureAll(ctx context.Context, contenders []*contender) (results,
 		for _, work := range workloads {
 			for i := range contenders {
 				c := contenders[(i+round)%len(contenders)]
-				if work.oursOnly && c.name != ours {
+				if work.oursOnly && c.name != ours || !strings.Contains(work.name, r.work) {
 					continue
 				}
 				measured, err := r.measure(ctx, c, work, round == 0)

@@ -31,9 +31,9 @@ func (a *app) makeServe(command *cobra.Command) {
 	a.toolsetsFlag(command, "serve only these `toolsets`, with commas between them")
 	command.MarkFlagsMutuallyExclusive("http", "stdio")
 	command.RunE = a.run(func(ctx context.Context, command *cobra.Command, _ []string) error {
-		// A call leaves so little behind that a heap of Go's smallest size is collected a hundred times a second.
+		// A call leaves so little behind that a heap of Go's smallest size is collected too often.
 		// These bytes are never touched, so they take no memory.
-		defer runtime.KeepAlive(make([]byte, 8<<20))
+		defer runtime.KeepAlive(make([]byte, 4<<20))
 		tools, err := service.New(a.Options)
 		if err != nil {
 			return err

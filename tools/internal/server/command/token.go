@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -13,7 +14,10 @@ import (
 	"github.com/sqlcarte/sqlcarte/tools/internal/terminal"
 )
 
-var tokenName = regexp.MustCompile(`^[\pL\pN_.@-]{1,100}$`)
+// The length is checked apart, since a counted repeat of these classes takes milliseconds to compile at every start.
+var tokenName = regexp.MustCompile(`^[\pL\pN_.@-]+$`)
+
+const longestTokenName = 100
 
 func (a *app) tokenCommand() *cobra.Command {
 	command := &cobra.Command{
@@ -33,8 +37,8 @@ func (a *app) tokenCommand() *cobra.Command {
 			return errors.New("set MCP_TOKENS_FILE, in .env or the environment, to the file that is to hold the tokens' hashes, such as tokens.json")
 		case *remove:
 			return auth.RemoveToken(path, token.Name)
-		case !tokenName.MatchString(token.Name):
-			return fmt.Errorf("%q cannot name a token: use letters, digits and _ . @ -", token.Name)
+		case !tokenName.MatchString(token.Name) || utf8.RuneCountInString(token.Name) > longestTokenName:
+			return fmt.Errorf("%q cannot name a token: use at most %d letters, digits and _ . @ -", token.Name, longestTokenName)
 		}
 		if _, err := service.New(a.Options); err != nil {
 			return err
