@@ -105,7 +105,7 @@ func (r *run) pgbench(ctx context.Context, work workload) (sample, error) {
 		return sample{}, err
 	}
 	script := filepath.Join(r.dir, "pgbench.sql")
-	if err := os.WriteFile(script, fmt.Appendf(nil, "\\set id random(1, %d)\n%s;\n", hotOrders, work.statement), 0o600); err != nil {
+	if err := os.WriteFile(script, fmt.Appendf(nil, "\\set id random(1, %d)\n\\set size %d\n%s;\n", hotOrders, work.rows, work.statement), 0o600); err != nil {
 		return sample{}, err
 	}
 	output, err := exec.CommandContext(ctx, installation.Program("pgbench"), "-n", "-M", "prepared", "-c", strconv.Itoa(poolSize), "-j", "2",

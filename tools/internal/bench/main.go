@@ -39,11 +39,11 @@ type run struct {
 func main() {
 	var r run
 	command := &cobra.Command{
-		Use: "bench", Short: "Measure the server beside its peers", Args: cobra.NoArgs, Example: "  make bench BENCH='--rounds 3 --length 1s'",
+		Use: "bench", Short: "Measure the server beside its peers", Args: cobra.NoArgs, Example: "  make bench BENCH='--rounds 3 --length 5s'",
 		RunE: func(command *cobra.Command, _ []string) error { return r.all(command.Context()) },
 	}
-	command.Flags().IntVar(&r.rounds, "rounds", 5, "how many times each server has each workload")
-	command.Flags().DurationVar(&r.length, "length", 3*time.Second, "how long one measurement lasts")
+	command.Flags().IntVar(&r.rounds, "rounds", 15, "how many times each server has each workload")
+	command.Flags().DurationVar(&r.length, "length", time.Second, "how long one measurement lasts")
 	command.Flags().StringVar(&r.chart, "chart", "", "write a chart to this SVG `file`")
 	command.Flags().StringVar(&r.only, "only", "", "measure only these `servers`, with commas between them")
 	command.Flags().StringVar(&r.work, "work", "", "measure only the work whose name has this `text`")

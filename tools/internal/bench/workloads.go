@@ -16,7 +16,7 @@ type workload struct {
 	name, tool string
 	// arguments has one %d, for a random id.
 	arguments string
-	// statement is pgbench's, with that id as :id.
+	// statement is pgbench's, with that id as :id, and rows as :size.
 	statement string
 	// rows is how many orders a reply holds, and last gives the id of the last.
 	rows     int
@@ -27,7 +27,7 @@ type workload struct {
 func page(name string, size int, oursOnly bool) workload {
 	return workload{
 		"list_orders, " + name, "list_orders", `{"after":%d,"size":` + strconv.Itoa(size) + "}",
-		fmt.Sprintf("%s WHERE id > :id ORDER BY id LIMIT %d", columns, size), size, func(id int) int { return id + size }, oursOnly,
+		columns + " WHERE id > :id ORDER BY id LIMIT :size", size, func(id int) int { return id + size }, oursOnly,
 	}
 }
 

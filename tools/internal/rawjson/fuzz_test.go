@@ -22,6 +22,9 @@ func FuzzAgreesWithEncodingJSON(f *testing.F) {
 		require.Equal(t, string(text), unquoted)
 
 		value, err := Check(text)
+		if compact := AppendCompact(nil, value); err == nil {
+			require.Equal(t, string(AppendString(nil, compact)), string(AppendJSONText(nil, compact)))
+		}
 		var members map[string]json.RawMessage
 		var elements []json.RawMessage
 		if err == nil && Is(value, '{') {

@@ -3,11 +3,12 @@ package rawjson
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 	"unsafe"
 )
 
 // AppendString appends text, which must be UTF-8, as a JSON string.
-// Every cell and then the whole result pass through here, so it tests eight bytes at a time.
+// Every cell passes through here, so it tests eight bytes at a time.
 func AppendString(dst, text []byte) []byte {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	dst = append(dst, '"')
@@ -46,6 +47,26 @@ func appendEscape(dst []byte, c byte) []byte {
 		return append(dst, '\\', 't')
 	}
 	return append(dst, '\\', 'u', '0', '0', hex[c>>4], hex[c&0xf])
+}
+
+var backslashesBefore = [256]uint8{'"': 1, '\\': 1}
+
+// AppendJSONText is AppendString for compact JSON. That has no control characters, and so many quotes
+// that it is quicker to test for none.
+func AppendJSONText(dst, compact []byte) []byte {
+	dst = append(dst, '"')
+	for part := range slices.Chunk(compact, 4<<10) {
+		at := len(dst)
+		dst = slices.Grow(dst, 2*len(part))[:at+2*len(part)]
+		for _, c := range part {
+			dst[at] = '\\'
+			at += int(backslashesBefore[c])
+			dst[at] = c
+			at++
+		}
+		dst = dst[:at]
+	}
+	return append(dst, '"')
 }
 
 // AppendText is AppendString for a Go string.

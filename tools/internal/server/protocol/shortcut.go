@@ -60,7 +60,7 @@ func (e *Exchange) shortcut(tool *service.Tool) *Buffer {
 	defer result.Release()
 	reply := take(&replies)
 	dst := append(append(reply.Bytes, `{"jsonrpc":"2.0","id":`...), e.message.id...)
-	dst = rawjson.AppendString(append(dst, `,"result":{"content":[{"type":"text","text":`...), result.Text())
+	dst = result.AppendText(append(dst, `,"result":{"content":[{"type":"text","text":`...))
 	if result.Failure != nil {
 		dst = append(dst, `}],"isError":true`...)
 	} else {

@@ -61,6 +61,14 @@ func (r *Result) Text() []byte {
 	return r.JSON
 }
 
+// AppendText appends Text as a JSON string.
+func (r *Result) AppendText(dst []byte) []byte {
+	if r.Failure != nil || r.markdown != nil {
+		return rawjson.AppendString(dst, r.Text())
+	}
+	return rawjson.AppendJSONText(dst, r.JSON)
+}
+
 var results = sync.Pool{New: func() any { return new(Result) }}
 
 // Release lets a later call use the result's memory.

@@ -111,7 +111,7 @@ func (s *Server) post(w http.ResponseWriter, r *http.Request, peer *protocol.Pee
 	case stream.started():
 		_ = stream.Send(answer.Bytes)
 	default:
-		reply(w, exchange.Status(), answer.Bytes)
+		replyAtOnce(w, r, exchange.Status(), answer.Bytes)
 	}
 }
 
