@@ -51,3 +51,20 @@ func TestGenIsTheSameOnEveryRun(t *testing.T) {
 	run(t, dir, sqlcarte(t), "generate")
 	require.Equal(t, "gen/ is up to date.\n", run(t, dir, "SQLCARTE_PG_BIN=", "TZ=Pacific/Chatham", "LANG=tr_TR.UTF-8", sqlcarte(t), "check"))
 }
+
+func TestAClosedPipeEndsACommandQuietly(t *testing.T) {
+	t.Parallel()
+	made, err := demo.build()
+	require.NoError(t, err)
+	reader, writer, err := os.Pipe()
+	require.NoError(t, err)
+	defer writer.Close()
+	require.NoError(t, reader.Close())
+	for _, words := range [][]string{{"list"}, {"list", "--json"}} {
+		var stderr transcript
+		c := command(t.Context(), t.TempDir(), append([]string{made.binary}, words...)...)
+		c.Stdout, c.Stderr = writer, &stderr
+		require.EqualError(t, c.Run(), "exit status 1", words)
+		require.Empty(t, stderr.String(), words)
+	}
+}

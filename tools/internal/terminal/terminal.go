@@ -34,10 +34,16 @@ func Main(root *cobra.Command) {
 	if err == nil {
 		os.Exit(0)
 	}
-	if !errors.Is(err, ErrShown) {
+	if !errors.Is(err, ErrShown) && !readerLeft(err) {
 		_, _ = fmt.Fprintln(os.Stderr, err)
 	}
 	os.Exit(1)
+}
+
+// readerLeft is true after the likes of `list | head`, where a message would only be noise.
+func readerLeft(err error) bool {
+	failed, ok := errors.AsType[*os.PathError](err)
+	return ok && failed.Path == os.Stdout.Name() && errors.Is(failed, syscall.EPIPE)
 }
 
 // Needs is a check of a command's arguments whose error shows how to call it. most is -1 for any number.
