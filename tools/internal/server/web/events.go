@@ -20,6 +20,8 @@ type events struct {
 	hangUp context.CancelFunc
 	// alive, when set, is called at each keep-alive.
 	alive func()
+	// ownsConnection is false on HTTP/2, where other requests share it.
+	ownsConnection bool
 
 	mu     sync.Mutex
 	timer  *time.Timer
@@ -28,7 +30,7 @@ type events struct {
 
 func newEvents(w http.ResponseWriter, r *http.Request, who *caller.Caller) (context.Context, *events) {
 	ctx, hangUp := context.WithCancel(r.Context())
-	return ctx, &events{w: w, who: who, hangUp: hangUp}
+	return ctx, &events{w: w, who: who, hangUp: hangUp, ownsConnection: r.ProtoMajor == 1}
 }
 
 func (e *events) Send(message []byte) error {
@@ -46,6 +48,10 @@ func (e *events) write(parts ...[]byte) (err error) {
 		header.Set("Content-Type", "text/event-stream")
 		header.Set("Cache-Control", "no-store")
 		header.Set("X-Accel-Buffering", "no")
+		if e.ownsConnection {
+			// A stream may end because the server stops, and a load balancer must not reuse its connection then.
+			header.Set("Connection", "close")
+		}
 		e.timer = time.AfterFunc(keepAlive, e.ping)
 	}
 	control := http.NewResponseController(e.w)

@@ -26,6 +26,8 @@ const (
 	slowClient = 10 * time.Second
 	// lameDuck is how long a stopping server still takes requests, while a load balancer notices that /ready fails.
 	lameDuck = 2 * time.Second
+	// lastRequest is how long it then waits for a last request on the connections that the balancer keeps.
+	lastRequest = time.Second
 )
 
 // Server is the HTTP routes.
@@ -116,7 +118,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		Handler: s.Handler(), ReadTimeout: slowClient, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 		ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelDebug), ConnContext: withConn,
 	}
-	failed := make(chan error, 1)
+	handover, failed := watch(server), make(chan error, 1)
 	go func() { failed <- server.Serve(joiningListener{listener}) }()
 	select {
 	case err := <-failed:
@@ -127,6 +129,9 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	s.log.Info("stopping")
 	if s.balanced.Load() || s.settings.Authenticates() || s.settings.AllowAnonymous {
 		time.Sleep(lameDuck)
+		_ = listener.Close()
+		<-failed
+		handover.run(lastRequest)
 	}
 	s.protocol.Stop()
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), s.protocol.Service.LongestTimeout()+slowClient)
