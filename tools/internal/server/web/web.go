@@ -130,7 +130,9 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	if s.balanced.Load() || s.settings.Authenticates() || s.settings.AllowAnonymous {
 		time.Sleep(lameDuck)
 		_ = listener.Close()
-		<-failed
+		if err := <-failed; !errors.Is(err, net.ErrClosed) {
+			s.log.Warn("the port failed before it was closed", "error", err)
+		}
 		handover.run(lastRequest)
 	}
 	s.protocol.Stop()
