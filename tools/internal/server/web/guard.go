@@ -14,9 +14,6 @@ var forwardingHeaders = []string{"Forwarded", "X-Forwarded-For", "X-Forwarded-Ho
 // guarded keeps out web pages and proxies that the operator has not named.
 func (s *Server) guarded(next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		if s.stopping.Load() {
-			w.Header().Set("Connection", "close")
-		}
 		origin := r.Header.Get("Origin")
 		switch {
 		case !HostAllowed(r.Host, s.settings.AllowedHosts):

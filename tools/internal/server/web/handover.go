@@ -8,21 +8,20 @@ import (
 	"time"
 )
 
-// handover lets a load balancer use up its kept-alive connections before the server stops. http.Server.Shutdown
+// handover lets a load balancer use up its open connections before the server stops. http.Server.Shutdown
 // closes them unannounced, so a POST that is on its way fails, and no balancer may send a POST twice.
 type handover struct {
-	begun atomic.Bool
 	mutex sync.Mutex
 	// unused holds the connections on which a request may be on its way.
 	unused map[net.Conn]struct{}
 }
 
-// watch must come before the server serves.
-func watch(server *http.Server) *handover {
+// watch must come before the server serves. Once stopping is set, each reply ends its connection.
+func watch(server *http.Server, stopping *atomic.Bool) *handover {
 	h, routes := &handover{unused: map[net.Conn]struct{}{}}, server.Handler
 	server.ConnState = h.track
 	server.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if h.begun.Load() {
+		if stopping.Load() {
 			w.Header().Set("Connection", "close")
 		}
 		routes.ServeHTTP(w, r)
@@ -40,9 +39,8 @@ func (h *handover) track(conn net.Conn, state http.ConnState) {
 	}
 }
 
-// run answers one more request on each connection. The port must be closed, so that none takes their place.
+// run waits for one more request on each connection. The port must be closed, so that none takes their place.
 func (h *handover) run(patience time.Duration) {
-	h.begun.Store(true)
 	// It looks only after a pause, in which short requests that began earlier give their connections back.
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
 		time.Sleep(100 * time.Millisecond)

@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -13,10 +14,10 @@ import (
 )
 
 // keptAlive starts a server, and returns a function that sends a request on one connection to it.
-func keptAlive(t *testing.T) (_ *handover, post func() (isLast bool)) {
+func keptAlive(t *testing.T, stopping *atomic.Bool) (_ *handover, post func() (isLast bool)) {
 	t.Helper()
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusAccepted) }))
-	h := watch(server.Config)
+	h := watch(server.Config, stopping)
 	server.Start()
 	t.Cleanup(server.Close)
 	conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", server.Listener.Addr().String())
@@ -38,20 +39,21 @@ func keptAlive(t *testing.T) (_ *handover, post func() (isLast bool)) {
 }
 
 func TestAHandoverAnswersOneMoreRequestAndAnnouncesTheEnd(t *testing.T) {
-	h, post := keptAlive(t)
+	var stopping atomic.Bool
+	h, post := keptAlive(t, &stopping)
+	stopping.Store(true)
 	ended := make(chan struct{})
 	go func() {
 		h.run(time.Hour)
 		close(ended)
 	}()
-	require.Eventually(t, h.begun.Load, time.Minute, time.Millisecond)
 	require.True(t, post())
 	<-ended
 	require.True(t, h.done())
 }
 
 func TestAHandoverGivesUpOnASilentConnection(t *testing.T) {
-	h, _ := keptAlive(t)
+	h, _ := keptAlive(t, new(atomic.Bool))
 	h.run(time.Millisecond)
 	require.False(t, h.done())
 }

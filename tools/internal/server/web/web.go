@@ -118,7 +118,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		Handler: s.Handler(), ReadTimeout: slowClient, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 		ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelDebug), ConnContext: withConn,
 	}
-	handover, failed := watch(server), make(chan error, 1)
+	handover, failed := watch(server, &s.stopping), make(chan error, 1)
 	go func() { failed <- server.Serve(joiningListener{listener}) }()
 	select {
 	case err := <-failed:
